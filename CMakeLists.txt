@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(Gnomon VERSION 0.1.0 DESCRIPTION "Shadow renderer, Metal on Vulkan and MSL compiler" LANGUAGES C CXX)
+
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  message(FATAL_ERROR "Gnomon needs Clang for blocks and ext_vector_type: configure with `cmake --preset default`.")
+endif()
+
+set(GNOMON_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+option(BUILD_TESTING "Build the tests, examples and benchmarks" ON)
+
+include(GNUInstallDirs)
+include(cmake/BuildSettings.cmake)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+set(parts src/simd src/metallib src/msl src/foundation src/metal src/image src/scene src/modelio src/window
+          src/render src/cli)
+if(BUILD_TESTING)
+  enable_testing()
+  include(cmake/Testing.cmake)
+  list(APPEND parts examples tests/support tests/simd tests/msl tests/metal tests/scene tests/kit tests/render
+       tests/cli bench)
+endif()
+foreach(part IN LISTS parts)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
