@@ -37,7 +37,8 @@ Image readImage(const std::filesystem::path& path);
 // Radiance .hdr or OpenEXR, to RGB.
 FloatImage readHdrImage(const std::filesystem::path& path);
 
-// PNG or JPEG, by extension. Writers are atomic: a failure leaves an earlier file as it was.
+// Writers are atomic: a failure leaves an earlier file as it was. Several threads may write at once.
+// PNG or JPEG, by extension, from 1, 3 or 4 channels. JPEG has no alpha, so it gets a white background.
 void writeImage(const std::filesystem::path& path, const Image& image);
 void writeExr(const std::filesystem::path& path, const LinearPicture& picture);
 

@@ -137,8 +137,19 @@ Scene loadScene(const std::filesystem::path& path, const LoadOptions& options = 
 void validate(const Scene& scene);
 
 // Moves instances, deforming meshes, lights and cameras to a time in seconds, whatever the earlier pose.
+// Before a clip's start and after its end, the first and the last pose hold. A loaded scene is posed at 0 in clip 0.
+// Meshes, instances, lights and cameras that the caller has appended are left alone.
 void pose(Scene& scene, double time, size_t clip = 0);
 
+struct Clip {
+  std::string name;
+  double duration = 0;  // Seconds.
+};
+
+// Empty for a scene that stands still.
+std::vector<Clip> clips(const Scene& scene);
+
+// In world space, as posed. With nothing to draw, min is above max.
 Bounds bounds(const Scene& scene);
 
 }  // namespace gnomon
