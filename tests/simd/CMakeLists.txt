@@ -1,0 +1,1 @@
+gnomon_add_test(simd-test SOURCES simd_test.cpp layout.c LIBRARIES gnomon-simd)
