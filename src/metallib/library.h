@@ -8,6 +8,8 @@
 // - [[attribute(n)]] and [[color(n)]] are at location n. Varyings are at Varying::location, and the runtime
 //   renumbers the fragment function's to match the vertex function's by name. All are 32 bits wide.
 // - An unbound texture is a null descriptor.
+// - Uniform buffers are read in whole 32-bit words, so the runtime rounds their ranges up.
+// - Storage images have the format Unknown. Only access::write and access::read_write textures are storage images.
 #pragma once
 
 #include <array>
@@ -26,6 +28,11 @@ enum class Stage : uint8_t { Vertex, Fragment, Kernel };
 
 enum class Scalar : uint8_t { Bool, Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float };
 
+constexpr uint32_t sizeOf(Scalar scalar) {
+  constexpr std::array<uint8_t, 11> kSizes = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4};
+  return kSizes.at(static_cast<size_t>(scalar));
+}
+
 struct ValueType {
   Scalar scalar = Scalar::Float;
   uint8_t components = 1;
@@ -38,6 +45,9 @@ constexpr uint32_t kThreadgroupWidth = 0;  // Height and depth follow.
 constexpr uint32_t kUsesBufferRemainders = 3;
 constexpr uint32_t kFirstThreadgroupMemoryLength = 16;  // Plus the [[threadgroup(n)]] index. In bytes.
 constexpr uint32_t kFirstFunctionConstant = 64;         // See specialisationWords().
+
+// A function constant has a word that says whether it is defined, then a word for each component (two if 64-bit).
+constexpr uint32_t functionConstant(uint32_t index) { return kFirstFunctionConstant + index * 9; }
 }  // namespace spec
 
 // Metal allows finer buffer offsets than Vulkan. The runtime then binds a storage buffer at the aligned offset
@@ -72,6 +82,32 @@ using ConstantValues = std::map<uint32_t, std::array<std::byte, 32>>;
 
 // An expression over function constants that makes an argument optional. Empty means always present.
 struct Condition {
+  // Postfix code over 64-bit integers.
+  enum Op : uint32_t {
+    Literal,   // The low and high words follow.
+    Constant,  // The index, the component and the Scalar follow.
+    Defined,   // The index follows.
+    Not,
+    Select,
+    And,
+    Or,
+    Equal,
+    NotEqual,
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    BitAnd,
+    BitOr,
+    BitXor,
+    ShiftLeft,
+    ShiftRight
+  };
   std::vector<uint32_t> code;
 };
 
@@ -139,6 +175,17 @@ struct Binding {
   // Constexpr samplers.
   SamplerState sampler;
 };
+
+constexpr uint32_t kBufferIndices = 31;
+constexpr uint32_t kTextureIndices = 128;
+constexpr uint32_t kSamplerIndices = 16;
+constexpr uint32_t kMaxFunctionConstantIndex = 65535;
+
+// How many indices Metal has for a kind of binding.
+constexpr uint32_t indexLimit(Binding::Kind kind) {
+  if (kind <= Binding::Kind::StorageBuffer) return kBufferIndices;
+  return kind <= Binding::Kind::StorageTexture ? kTextureIndices : kSamplerIndices;
+}
 
 // A vertex attribute, a value passed from the vertex to the fragment function, or a colour output.
 struct Varying {
