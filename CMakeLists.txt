@@ -15,7 +15,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
-set(parts src/simd src/metallib src/msl src/foundation src/metal src/image src/scene src/modelio src/window
+set(parts src/simd src/metallib src/msl src/foundation src/metal src/scene src/modelio src/window
           src/render src/cli)
 if(BUILD_TESTING)
   enable_testing()

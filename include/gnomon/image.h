@@ -30,7 +30,7 @@ struct LinearPicture {
   FloatImage normal;  // World-space unit XYZ. Zero where there is no surface.
 };
 
-// PNG, JPEG or WebP, told apart by content, to RGBA.
+// PNG, JPEG, WebP, BMP or TGA, told apart by content, to RGBA.
 Image decodeImage(std::span<const std::byte> bytes);
 Image readImage(const std::filesystem::path& path);
 

@@ -92,6 +92,7 @@ struct Light {
   float outerCone = 0.785398F;
   float size = 0;  // Softens shadows. A directional light's angular diameter in radians, or the others' diameter.
   bool castsShadows = true;
+  int anchor = -1;  // Set by the loader where pose() moves the light. -1 keeps it still.
 };
 
 struct Camera {
@@ -102,6 +103,7 @@ struct Camera {
   double orthographicHeight = 0;  // Above zero, the camera is orthographic and sees this height.
   double nearPlane = 0;           // Zero picks one from the size of the scene.
   double farPlane = std::numeric_limits<double>::infinity();
+  int anchor = -1;  // As for a light.
 };
 
 struct Bounds {
@@ -131,6 +133,7 @@ struct LoadOptions {
   std::function<void(const std::string&)> warn;
 };
 
+// glTF, GLB, OBJ, PLY, STL or FBX. `warn` is called on the caller's thread.
 Scene loadScene(const std::filesystem::path& path, const LoadOptions& options = {});
 
 // Throws unless every index is in range and every number is usable. A loaded scene always passes.
@@ -149,7 +152,7 @@ struct Clip {
 // Empty for a scene that stands still.
 std::vector<Clip> clips(const Scene& scene);
 
-// In world space, as posed. With nothing to draw, min is above max.
+// In world space, as posed, and loose around turned meshes. With nothing to draw, min is above max.
 Bounds bounds(const Scene& scene);
 
 }  // namespace gnomon

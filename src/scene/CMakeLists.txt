@@ -1,0 +1,32 @@
+find_package(TBB REQUIRED)
+find_package(meshoptimizer REQUIRED)
+find_package(nlohmann_json REQUIRED)
+pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libturbojpeg libwebp spng)
+pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
+pkg_check_modules(exr REQUIRED IMPORTED_TARGET OpenEXR)
+
+add_library(gnomon-scene SHARED
+  ../image/files.cpp ../image/image.cpp ../image/jpeg.cpp ../image/modules.cpp ../image/png.cpp ../image/stb.cpp
+  animation.cpp geometry.cpp limits.cpp load.cpp load_context.cpp math.cpp normals.cpp solar.cpp staging.cpp
+  textures.cpp validate.cpp
+  demo/garden.cpp demo/patterns.cpp demo/shapes.cpp
+  gltf/document.cpp gltf/json.cpp gltf/materials.cpp gltf/nodes.cpp gltf/primitives.cpp gltf/reader.cpp)
+add_library(Gnomon::Scene ALIAS gnomon-scene)
+set_target_properties(gnomon-scene PROPERTIES EXPORT_NAME Scene)
+target_compile_options(gnomon-scene PRIVATE -fvisibility-inlines-hidden -fno-math-errno)
+target_link_options(gnomon-scene PRIVATE LINKER:-Bsymbolic-functions)
+target_link_libraries(gnomon-scene PRIVATE fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json
+                                           PkgConfig::codecs TBB::tbb)
+install(TARGETS gnomon-scene EXPORT GnomonTargets)
+
+# Formats that need a large library are modules beside gnomon-scene, opened when a file calls for one.
+# Whatever links gnomon-scene gets them built.
+function(gnomon_add_format_module name source library)
+  add_library(gnomon-${name} MODULE ${source})
+  set_target_properties(gnomon-${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  target_link_libraries(gnomon-${name} PRIVATE fmt::fmt ${library})
+  add_dependencies(gnomon-scene gnomon-${name})
+  install(TARGETS gnomon-${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endfunction()
+gnomon_add_format_module(draco modules/draco.cpp PkgConfig::draco)
+gnomon_add_format_module(exr ../image/exr.cpp PkgConfig::exr)

@@ -1,0 +1,29 @@
+// The Draco module.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "image/modules.h"
+
+namespace gnomon {
+
+struct DracoGeometry {
+  struct Attribute {
+    uint16_t componentType = 0;  // As glTF numbers them.
+    size_t components = 0;
+    std::vector<std::byte> values;  // Packed, one for each point.
+  };
+
+  size_t points = 0;
+  std::vector<uint32_t> indices;  // Triangles. Empty for a point cloud.
+  std::map<uint64_t, Attribute> attributes;
+};
+
+// Throws std::exception for damaged data.
+GNOMON_MODULE_ENTRY void gnomonDecodeDraco(std::string_view packed, DracoGeometry& geometry);
+
+}  // namespace gnomon
