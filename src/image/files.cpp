@@ -23,15 +23,6 @@ namespace fs = std::filesystem;
 
 std::string systemCause() { return std::generic_category().message(errno); }
 
-bool writeAll(int descriptor, ByteSpan bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, bytes.data(), bytes.size()));
-    if (written < 0) return false;
-    bytes = bytes.subspan(written);
-  }
-  return true;
-}
-
 // Renaming over a symbolic link would replace the link, and not the file that the user meant.
 fs::path followLinks(fs::path path) {
   constexpr int kMaxLinks = 40;
@@ -48,13 +39,13 @@ fs::path followLinks(fs::path path) {
 bool writeUnnamedThenLink(const fs::path& name, ByteSpan bytes) {
   FileDescriptor file(open(name.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
   const std::string handle = fmt::format("/proc/self/fd/{}", file.get());
-  return file.get() >= 0 && writeAll(file.get(), bytes) &&
+  return file.get() >= 0 && file.write(bytes) &&
          linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0 && file.reset();
 }
 
 bool writeNamed(const fs::path& name, int flags, ByteSpan bytes) {
   FileDescriptor file(open(name.c_str(), flags | O_WRONLY | O_CLOEXEC, 0666));
-  return file.get() >= 0 && writeAll(file.get(), bytes) && file.reset();
+  return file.get() >= 0 && file.write(bytes) && file.reset();
 }
 
 }  // namespace
@@ -74,13 +65,25 @@ Bytes Bytes::slice(size_t offset, size_t size) const {
   return part;
 }
 
+bool FileDescriptor::write(ByteSpan bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
+    if (written < 0) return false;
+    bytes = bytes.subspan(written);
+  }
+  return true;
+}
+
 bool FileDescriptor::reset(int descriptor) {
   const int earlier = std::exchange(descriptor_, descriptor);
   return earlier < 0 || close(earlier) == 0;
 }
 
 Bytes readFile(const fs::path& path) {
-  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  return readFile(FileDescriptor(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)), path);
+}
+
+Bytes readFile(const FileDescriptor& file, const fs::path& path) {
   struct stat status{};
   if (file.get() < 0 || fstat(file.get(), &status) != 0) failTo("read", path, systemCause());
   if (!S_ISREG(status.st_mode)) failTo("read", path, S_ISDIR(status.st_mode) ? "it is a folder" : "not a regular file");
@@ -92,7 +95,7 @@ Bytes readFile(const fs::path& path) {
   prefault(bytes.data(), bytes.size());
   size_t done = 0;
   while (done < bytes.size()) {
-    const ssize_t got = TEMP_FAILURE_RETRY(read(file.get(), bytes.data() + done, bytes.size() - done));
+    const ssize_t got = TEMP_FAILURE_RETRY(pread(file.get(), bytes.data() + done, bytes.size() - done, done));
     if (got < 0) failTo("read", path, systemCause());
     if (got == 0) break;
     done += got;

@@ -44,6 +44,7 @@ class FileDescriptor {
   ~FileDescriptor() { reset(); }
 
   int get() const { return descriptor_; }
+  bool write(ByteSpan bytes) const;  // All of them.
   // False if closing the earlier descriptor reported an error.
   bool reset(int descriptor = -1);
 
@@ -53,6 +54,7 @@ class FileDescriptor {
 
 // Regular files only, since a pipe or a device may never end.
 Bytes readFile(const std::filesystem::path& path);
+Bytes readFile(const FileDescriptor& file, const std::filesystem::path& path);
 
 // The file gets all of `bytes` or stays as it was.
 void writeFileAtomically(const std::filesystem::path& path, ByteSpan bytes);

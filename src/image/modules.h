@@ -2,11 +2,15 @@
 // A module does not link to gnomon-scene: it may use only what the headers define inline.
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 #define GNOMON_MODULE_ENTRY extern "C" [[gnu::visibility("default")]]
 
 namespace gnomon {
+
+// Where gnomon-scene is, with its modules and helper programs.
+const std::filesystem::path& libraryFolder();
 
 // A function of libgnomon-MODULE.so, which stays open. Throws gnomon::Error.
 void* findInModule(const std::string& module, const char* function);

@@ -1,6 +1,7 @@
 find_package(TBB REQUIRED)
 find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
+pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libturbojpeg libwebp spng)
 pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(exr REQUIRED IMPORTED_TARGET OpenEXR)
@@ -10,6 +11,8 @@ add_library(gnomon-scene SHARED
   animation.cpp geometry.cpp limits.cpp load.cpp load_context.cpp math.cpp normals.cpp solar.cpp staging.cpp
   textures.cpp validate.cpp
   demo/garden.cpp demo/patterns.cpp demo/shapes.cpp
+  formats/fbx.cpp formats/mtl.cpp formats/obj.cpp formats/ply.cpp formats/ply_parser.cpp formats/stl.cpp
+  formats/text.cpp
   gltf/document.cpp gltf/json.cpp gltf/materials.cpp gltf/nodes.cpp gltf/primitives.cpp gltf/reader.cpp)
 add_library(Gnomon::Scene ALIAS gnomon-scene)
 set_target_properties(gnomon-scene PROPERTIES EXPORT_NAME Scene)
@@ -30,3 +33,12 @@ function(gnomon_add_format_module name source library)
 endfunction()
 gnomon_add_format_module(draco modules/draco.cpp PkgConfig::draco)
 gnomon_add_format_module(exr ../image/exr.cpp PkgConfig::exr)
+
+# It caps its own memory, which a sanitizer's shadow memory would exceed.
+add_executable(gnomon-fbx fbx/converter.cpp fbx/main.cpp)
+set_target_properties(gnomon-fbx PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+target_compile_options(gnomon-fbx PRIVATE -fno-sanitize=all -O1)
+target_link_options(gnomon-fbx PRIVATE -fno-sanitize=all)
+target_link_libraries(gnomon-fbx PRIVATE meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::assimp)
+add_dependencies(gnomon-scene gnomon-fbx)
+install(TARGETS gnomon-fbx RUNTIME DESTINATION ${CMAKE_INSTALL_LIBDIR})

@@ -1,6 +1,7 @@
 #include "scene/geometry.h"
 
 #include <fmt/core.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <numeric>
@@ -201,6 +202,20 @@ Vector localOrigin(std::span<const Vector> positions) {
   constexpr double kFarInSizes = 16;
   const bool far = !isEmpty(box) && simd_length(centerOf(box)) > kFarInSizes * simd_length(sizeOf(box));
   return far ? toVector(centerOf(box)) : Vector{};
+}
+
+std::vector<Float3> measuredFrom(const Vector& origin, std::span<const Vector> positions) {
+  std::vector<Float3> result = makeVector<Float3>(positions.size());
+  for (size_t i = 0; i < result.size(); ++i) result[i] = measuredFrom(origin, positions[i]);
+  return result;
+}
+
+void decodeColors(std::vector<Float4>& colors) {
+  const auto large = [](const Float4& color) { return std::max({color[0], color[1], color[2]}) > 2; };
+  const float full = std::ranges::any_of(colors, large) ? 255 : 1;
+  tbb::parallel_for(size_t{0}, colors.size(), [&](size_t index) {
+    for (size_t c = 0; c < 3; ++c) colors[index][c] = srgbToLinear(std::clamp(colors[index][c] / full, 0.0F, 1.0F));
+  });
 }
 
 void addMesh(Scene& scene, Mesh mesh, const Vector& origin, LoadContext& context) {

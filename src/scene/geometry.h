@@ -69,6 +69,15 @@ void repairAttributes(Mesh& mesh, LoadContext& context);
 // For files in site coordinates, which floats cannot hold: a point to measure positions from. Zero for other files.
 Vector localOrigin(std::span<const Vector> positions);
 
+inline Float3 measuredFrom(const Vector& origin, const Vector& p) {
+  return {static_cast<float>(p[0] - origin[0]), static_cast<float>(p[1] - origin[1]),
+          static_cast<float>(p[2] - origin[2])};
+}
+std::vector<Float3> measuredFrom(const Vector& origin, std::span<const Vector> positions);
+
+// From sRGB, which may run to 1 or to 255, to linear.
+void decodeColors(std::vector<Float4>& colors);
+
 // Adds a mesh and one instance of it, whose positions are measured from `origin`.
 void addMesh(Scene& scene, Mesh mesh, const Vector& origin, LoadContext& context);
 

@@ -12,9 +12,13 @@ struct Format {
   Scene (*read)(const Bytes&, LoadContext&);
 };
 
-constexpr std::array<Format, 2> kFormats{{
+constexpr std::array<Format, 6> kFormats{{
     {".glb", "glTF", readGltf},
     {".gltf", "{", readGltf},
+    {".obj", "", readObj},
+    {".ply", "ply", readPly},
+    {".stl", "solid", readStl},
+    {".fbx", "Kaydara FBX", readFbx},
 }};
 
 const Format& formatOf(const std::filesystem::path& path, std::string_view contents) {

@@ -1,4 +1,3 @@
-#include <meshoptimizer.h>
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
@@ -6,6 +5,7 @@
 
 #include "scene/geometry.h"
 #include "scene/math.h"
+#include "scene/welder.h"
 
 namespace gnomon {
 namespace {
@@ -15,9 +15,9 @@ class Fans {
  public:
   explicit Fans(const Mesh& mesh) : corners_(makeVector<uint32_t>(mesh.indices.size())) {
     std::vector<uint32_t> place = makeVector<uint32_t>(mesh.positions.size());
-    const size_t count = meshopt_generateVertexRemap(place.data(), nullptr, place.size(), mesh.positions.data(),
-                                                     place.size(), sizeof(Float3));
-    starts_ = makeVector<uint32_t>(count + 1);
+    Welder welder(place.size());
+    for (size_t i = 0; i < place.size(); ++i) place[i] = welder.vertexFor(Welder::keyOf(mesh.positions[i]));
+    starts_ = makeVector<uint32_t>(welder.vertices().size() + 1);
     for (const uint32_t index : mesh.indices) ++starts_[place[index]];
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     for (size_t corner = corners_.size(); corner-- > 0;) corners_[--starts_[place[mesh.indices[corner]]]] = corner;

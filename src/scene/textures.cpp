@@ -26,7 +26,7 @@ TextureRef bake(Scene& scene, const TextureRef& first, const TextureRef& second,
                 const std::function<Texel(const uint8_t*, const uint8_t*)>& combine) {
   const Image* a = imageOf(scene, first);
   const Image* b = imageOf(scene, second);
-  const Image& larger = a != nullptr && a->pixels.size() >= b->pixels.size() ? *a : *b;
+  const Image& larger = b == nullptr || (a != nullptr && a->pixels.size() >= b->pixels.size()) ? *a : *b;
   context.textures.charge(larger.pixels.size());
   Image baked = makeRaster<uint8_t>({larger.width, larger.height});
   tbb::parallel_for(uint32_t{0}, baked.height, [&](uint32_t y) {
@@ -162,7 +162,29 @@ void convertSpecularGlossiness(Scene& scene, Material& material, const SpecularG
   material.metallic = material.roughness = 1;
 }
 
-void inferFromTextures(const Scene& scene, Material& material) {
+void finishLooseMaterial(Scene& scene, Material& material, const LooseMaps& maps, LoadContext& context) {
+  // Exporters write black for a colour that a map gives.
+  Float4& base = material.baseColor;
+  if (material.baseColorTexture.image >= 0 && base[0] + base[1] + base[2] == 0) base = {1, 1, 1, base[3]};
+  if (material.emissiveTexture.image >= 0 && material.emissive == Float3{}) material.emissive = {1, 1, 1};
+  if (material.emissiveTexture.image >= 0 && imageOf(scene, material.emissiveTexture) == nullptr)
+    material.emissive = {};
+
+  const Image* opacity = imageOf(scene, maps.opacity);
+  if (opacity != nullptr && maps.opacity.image != material.baseColorTexture.image) {
+    applyOpacity(scene, material, {.texture = maps.opacity, .channel = isOpaque(*opacity) ? 0 : 3}, context);
+  }
+  const bool rough = imageOf(scene, maps.roughness) != nullptr;
+  const bool metal = imageOf(scene, maps.metalness) != nullptr;
+  if (rough || metal) {
+    const auto pack = [](const uint8_t* roughness, const uint8_t* metalness) {
+      return Texel{255, roughness[1], metalness[2], 255};
+    };
+    material.metallicRoughnessTexture = bake(scene, maps.roughness, maps.metalness, context, pack);
+    if (rough) material.roughness = 1;
+    if (metal) material.metallic = 1;
+  }
+
   const Image* color = imageOf(scene, material.baseColorTexture);
   if (material.baseColor[3] < 1) {
     material.alphaMode = AlphaMode::Blend;

@@ -55,9 +55,14 @@ struct SpecularGlossiness {
 void convertSpecularGlossiness(Scene& scene, Material& material, const SpecularGlossiness& source,
                                LoadContext& context);
 
-// For formats that do not state them: picks the alpha mode that the colours call for, and drops a normal map that is
-// really a map of heights.
-void inferFromTextures(const Scene& scene, Material& material);
+// OBJ and FBX keep these in images of their own.
+struct LooseMaps {
+  TextureRef opacity, roughness, metalness;
+};
+
+// Bakes the maps in, and infers what those formats do not state: the alpha mode that the colours call for, and whether
+// a bump map holds normals. One that holds heights is dropped.
+void finishLooseMaterial(Scene& scene, Material& material, const LooseMaps& maps, LoadContext& context);
 
 // Also clears references to images that could not be read.
 void dropUnusedImages(Scene& scene);

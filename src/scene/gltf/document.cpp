@@ -7,6 +7,8 @@
 #include <bit>
 #include <cstring>
 
+#include "scene/formats/text.h"
+
 namespace gnomon::gltf {
 namespace {
 
@@ -96,14 +98,18 @@ void Accessor::read(uint32_t* out, size_t width, Selection selection) const {
 }
 
 Document::Document(const Bytes& file, LoadContext& context)
-    : context_(context),
-      container_(unpack(file)),
-      json_(container_.json),
-      buffers_((*this)["buffers"].size()),
-      views_((*this)["bufferViews"].size()) {}
+    : context_(context), container_(unpack(file)), json_(asText(container_.json)) {
+  const Json version = (*this)["asset"]["version"];
+  if (version.isNumber() ? version.number() != 2 : !version.text().starts_with("2")) {
+    throw Error(fmt::format("this is glTF {}, and only glTF 2 is supported",
+                            version.isNumber() ? fmt::format("{}", version.number()) : printable(version.text())));
+  }
+  buffers_ = std::vector<Lazy>((*this)["buffers"].size());
+  views_ = std::vector<Lazy>((*this)["bufferViews"].size());
+}
 
 Document::Container Document::unpack(const Bytes& file) {
-  if (!asText(file).starts_with("glTF")) return {asText(file), {}};
+  if (!asText(file).starts_with("glTF")) return {plainText(file), {}};
   if (wordAt(file, 4) != 2)
     throw Error(fmt::format("this is GLB version {}, and only 2 is supported", wordAt(file, 4)));
   const size_t length = wordAt(file, 8);
@@ -117,11 +123,11 @@ Document::Container Document::unpack(const Bytes& file) {
     const std::string_view type = asText(file).substr(at + 4, 4);
     at += kChunkHeader;
     if (size > file.size() - at) throw Error("the GLB is truncated: a chunk runs past its end");
-    if (type == "JSON" && container.json.empty()) container.json = asText(file).substr(at, size);
+    if (type == "JSON" && container.json.size() == 0) container.json = file.slice(at, size);
     if (type.starts_with("BIN")) container.binary = file.slice(at, size);
     at += size;
   }
-  if (container.json.empty()) throw Error("the GLB has no JSON chunk");
+  if (container.json.size() == 0) throw Error("the GLB has no JSON chunk");
   return container;
 }
 

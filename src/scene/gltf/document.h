@@ -65,7 +65,7 @@ class Document {
 
  private:
   struct Container {
-    std::string_view json;
+    Bytes json;
     std::optional<Bytes> binary;
   };
 

@@ -73,8 +73,10 @@ std::vector<Json> Json::items() const {
   return result;
 }
 
+bool Json::isNumber() const { return value_ != nullptr && value_->is_number(); }
+
 double Json::number() const {
-  if (value_ == nullptr || !value_->is_number()) failAsNot("a number");
+  if (!isNumber()) failAsNot("a number");
   return value_->get<double>();
 }
 

@@ -23,6 +23,8 @@ class Json {
   Json at(size_t index) const;
   std::vector<Json> items() const;
 
+  bool isNumber() const;
+
   // With no fallback, these require a value.
   double number() const;
   double number(double fallback) const { return *this ? number() : fallback; }

@@ -70,7 +70,8 @@ Material MaterialReader::readMaterial(const Json& json, Extras& extras) {
   const double strength =
       std::max(json.extension("KHR_materials_emissive_strength")["emissiveStrength"].number(1), 0.0);
   material.emissive = toFloat3(widen(colorFactor<3>(json["emissiveFactor"], 0)) * strength);
-  if (material.emissive != Float3{}) material.emissiveTexture = readTexture(json["emissiveTexture"], extras);
+  if (material.emissive != Float3{} || json.extension("GNOMON_loose_maps"))
+    material.emissiveTexture = readTexture(json["emissiveTexture"], extras);
   extras.emissionIsMapped = static_cast<bool>(json["emissiveTexture"]);
 
   if (json["alphaMode"])
@@ -78,6 +79,11 @@ Material MaterialReader::readMaterial(const Json& json, Extras& extras) {
   material.alphaCutoff = json["alphaCutoff"].number(0.5);
   material.doubleSided = json["doubleSided"].flag();
   material.unlit = static_cast<bool>(json.extension("KHR_materials_unlit"));
+
+  if (const Json maps = json.extension("GNOMON_loose_maps")) {  // From the FBX converter.
+    extras.looseMaps = {readTexture(maps["opacity"], extras), readTexture(maps["roughness"], extras),
+                        readTexture(maps["metalness"], extras)};
+  }
 
   // Glass keeps a little cover, or its reflections would go too. Metal lets nothing through.
   constexpr float kClearest = 0.8F;
@@ -149,6 +155,7 @@ void MaterialReader::decodeImages() {
     if (extras.specularGlossiness)
       convertSpecularGlossiness(scene_, material, *extras.specularGlossiness, document_.context());
     if (extras.transmission) applyOpacity(scene_, material, *extras.transmission, document_.context());
+    if (extras.looseMaps) finishLooseMaterial(scene_, material, *extras.looseMaps, document_.context());
     // Without the map that picks out its lamps, the whole surface would glow.
     if (extras.emissionIsMapped && imageOf(scene_, material.emissiveTexture) == nullptr) material.emissive = {};
   }

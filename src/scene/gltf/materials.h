@@ -23,6 +23,7 @@ class MaterialReader {
     std::array<bool, 2> uvSetTaken{};
     std::optional<SpecularGlossiness> specularGlossiness;
     std::optional<OpacityMap> transmission;
+    std::optional<LooseMaps> looseMaps;
     bool emissionIsMapped = false;
   };
 

@@ -22,9 +22,6 @@ constexpr std::array<std::string_view, 11> kExtensions{
     "KHR_texture_transform"};
 
 void checkSupported(const Document& document) {
-  const Json version = document["asset"]["version"];
-  if (!version.text().starts_with("2."))
-    version.fail(fmt::format("is {}, and only glTF 2 is supported", printable(version.text())));
   for (const Json& name : document["extensionsRequired"].items()) {
     if (std::ranges::count(kExtensions, name.text()) == 0) {
       throw Error(fmt::format("it requires the extension {}, which is not supported", printable(name.text())));
