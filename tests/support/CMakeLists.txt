@@ -7,7 +7,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 
 # Generated scenes, and ray-traced truth to score pictures of them against.
-add_library(gnomon-truth STATIC glb_writer.cpp scene_builder.cpp score.cpp tracer.cpp traps.cpp)
+add_library(gnomon-truth STATIC glb_writer.cpp pictures.cpp scene_builder.cpp score.cpp tracer.cpp traps.cpp)
 target_include_directories(gnomon-truth PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(gnomon-truth PUBLIC gnomon-scene glm::glm nlohmann_json::nlohmann_json PRIVATE embree TBB::tbb)
 

@@ -169,12 +169,12 @@ void longBeam(Builder& b) {
 
 void field(Builder& b) {
   b.ground(600);
-  for (int i = 0; i < 1200; ++i) {
+  for (int i = 0; i < 700; ++i) {
     // As many at each doubling of the distance, and about as large in the picture.
     const double distance = 2.5 * std::pow(90, b.random(0, 1));
     const double height = distance * b.random(0.02, 0.05);
     const Vec3 centre(distance * b.random(-0.8, 0.8), height / 2, -distance);
-    b.box(centre, Vec3(0.2, 1, 0.2) * height, {0, b.random(0, 90), 0});
+    b.box(centre, Vec3(0.35, 1, 0.35) * height, {0, b.random(0, 90), 0});
   }
   b.look({0, 1.7, 0}, {0, 0.5, -10});
   b.light(anySun(b, 25, 35));

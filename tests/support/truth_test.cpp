@@ -140,7 +140,7 @@ TEST(Swimming, IsNearZeroForFixedShadowsAndLargeForTremblingOnes) {
     return swimming(scene, scene.cameras[0], light, [&](const Camera& camera) {
       Light shaken = light;
       shaken.direction[0] += tremor = -tremor;
-      return pictureOf(traceTruth(scene, camera, shaken, 320, 180));
+      return pictureOf(traceTruth(scene, camera, shaken, 480, 270));
     });
   };
   const MeanError still = measure(0);
@@ -154,9 +154,9 @@ TEST(Traps, EachHasLightAndShadowToScoreAndSurvivesAFile) {
   for (const std::string& name : trapNames()) {
     SCOPED_TRACE(name);
     const Scene scene = *makeTrap(name);
-    const Truth truth = trace(scene, 1, 240, 135);
+    const Truth truth = trace(scene, 1, 480, 270);
     GlbWriter(scene).save(folder / "trap.glb");
-    const Score score = scoreShadows(truth, pictureOf(trace(loadScene(folder / "trap.glb"), 1, 240, 135)));
+    const Score score = scoreShadows(truth, pictureOf(trace(loadScene(folder / "trap.glb"), 1, 480, 270)));
     EXPECT_GT(score.lit, 200);
     EXPECT_GT(score.shadowed, 50);
     EXPECT_EQ(score.litWrong + score.shadowedWrong, 0);
