@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <thread>
+#include <utility>
 
 #include "cli/commands.h"
 #include "cli/output_names.h"
@@ -24,9 +25,7 @@ size_t mostWriters(const RenderSettings& settings, bool exr) {
   return std::clamp<size_t>((size_t{1} << 30) / pictureBytes, 1, std::max(std::thread::hardware_concurrency(), 2U));
 }
 
-void renderInput(const Options& options, const std::filesystem::path& input, const OutputNames& names, size_t index,
-                 Renderer& renderer) {
-  Shot shot(options, input);
+void renderInput(const Options& options, Shot shot, const OutputNames& names, size_t index, Renderer& renderer) {
   shot.upload(renderer);
   const std::optional<FrameRange> sequence = sequenceOf(options.motion);
   const auto [first, last] = sequence.value_or(FrameRange());
@@ -69,9 +68,15 @@ int render(Options& options) {
   const OutputNames names(options.output, options.inputs, sequenceOf(options.motion).has_value());
   Renderer renderer = startRenderer(options);
   int outcome = kExitDone;
+  // Each file after the first loads while the one before it is drawn.
+  const auto load = [&](size_t index) { return Shot(options, options.inputs[index]); };
+  std::future<Shot> next = std::async(std::launch::deferred, load, 0);
   for (size_t index = 0; index < options.inputs.size(); ++index) {
+    std::future<Shot> shot = std::exchange(next, {});
+    shot.wait();
+    if (index + 1 < options.inputs.size()) next = std::async(std::launch::async, load, index + 1);
     try {
-      renderInput(options, options.inputs[index], names, index, renderer);
+      renderInput(options, shot.get(), names, index, renderer);
     } catch (const Error& error) {
       // One bad file does not stop the others, but the lack of a device does.
       if (index + 1 < options.inputs.size()) renderer.device();

@@ -16,7 +16,8 @@ double average(const Image& image, const Function& valueAt) {
 }
 
 void requireSameShape(const Image& a, const Image& b) {
-  if (a.width != b.width || a.height != b.height || a.channels != b.channels) throw Error("the pictures differ in size");
+  if (a.width != b.width || a.height != b.height || a.channels != b.channels)
+    throw Error("the pictures differ in size");
 }
 
 }  // namespace
