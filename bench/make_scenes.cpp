@@ -71,6 +71,7 @@ GlbWriter dancers(int count) {
   const uint32_t mesh = plot.addMesh(body);
   GlbWriter file(plot.scene);
   std::vector<Float4> weights;
+  weights.reserve(body.positions.size());
   for (const Float3& position : body.positions) weights.push_back({0.5F - position[0], 0.5F + position[0], 0, 0});
   const size_t joints = file.addAccessor(std::vector<std::array<uint16_t, 4>>(weights.size(), {0, 1, 0, 0}));
   const size_t shares = file.addAccessor(weights);
