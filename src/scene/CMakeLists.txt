@@ -1,6 +1,7 @@
 find_package(TBB REQUIRED)
 find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(RapidJSON REQUIRED)
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libturbojpeg libwebp spng)
 pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
@@ -18,8 +19,7 @@ add_library(Gnomon::Scene ALIAS gnomon-scene)
 set_target_properties(gnomon-scene PROPERTIES EXPORT_NAME Scene)
 target_compile_options(gnomon-scene PRIVATE -fvisibility-inlines-hidden -fno-math-errno)
 target_link_options(gnomon-scene PRIVATE LINKER:-Bsymbolic-functions)
-target_link_libraries(gnomon-scene PRIVATE fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json
-                                           PkgConfig::codecs TBB::tbb)
+target_link_libraries(gnomon-scene PRIVATE fmt::fmt meshoptimizer::meshoptimizer PkgConfig::codecs TBB::tbb)
 install(TARGETS gnomon-scene EXPORT GnomonTargets)
 
 # Formats that need a large library are modules beside gnomon-scene, opened when a file calls for one.

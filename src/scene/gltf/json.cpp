@@ -1,23 +1,109 @@
 #include "scene/gltf/json.h"
 
 #include <fmt/format.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <cstring>
 
+#include "scene/formats/text.h"
 #include "scene/geometry.h"
 
 namespace gnomon::gltf {
+
+// A file can have millions of nodes, so values are small and share one arena.
+struct JsonValue {
+  enum Kind : uint8_t { kNull, kFlag, kNumber, kText, kArray, kObject };
+
+  const char* key = nullptr;
+  union {
+    double number = 0;
+    const char* text;
+    const JsonValue* first;
+  };
+  uint32_t size = 0;
+  Kind kind = kNull;
+
+  std::span<const JsonValue> children() const {
+    return kind >= kArray ? std::span(first, size) : std::span<const JsonValue>();
+  }
+};
+
 namespace {
 
+// Larger objects are sorted by key.
+constexpr size_t kMaxUnsorted = 16;
+
+bool keyBefore(const char* a, const char* b) { return std::strcmp(a, b) < 0; }
+
+// Takes RapidJSON's events. Values wait on a stack until their array or object closes.
+class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> {
+ public:
+  explicit Builder(std::pmr::memory_resource& storage) : storage_(&storage) {}
+
+  bool Null() { return push({}); }
+  bool Bool(bool value) { return push({.number = value ? 1.0 : 0.0, .kind = JsonValue::kFlag}); }
+  bool RawNumber(const char* text, uint32_t size, bool /*copy*/) {
+    return push({.number = Words({text, size}).number(), .kind = JsonValue::kNumber});
+  }
+  bool String(const char* text, uint32_t size, bool /*copy*/) {
+    return push({.text = text, .size = size, .kind = JsonValue::kText});
+  }
+  bool Key(const char* text, uint32_t /*size*/, bool /*copy*/) {
+    key_ = text;
+    return true;
+  }
+  bool StartArray() { return push({.kind = JsonValue::kArray}); }
+  bool StartObject() { return push({.kind = JsonValue::kObject}); }
+  bool EndArray(uint32_t count) {
+    const JsonValue* first = store(count);
+    stack_.back().first = first;
+    stack_.back().size = count;
+    return true;
+  }
+  bool EndObject(uint32_t count) {
+    if (count > kMaxUnsorted) std::ranges::stable_sort(stack_.end() - count, stack_.end(), keyBefore, &JsonValue::key);
+    return EndArray(count);
+  }
+
+  // Moves values from the top of the stack to the arena.
+  const JsonValue* store(size_t count) {
+    JsonValue* stored = storage_.allocate(count);
+    std::uninitialized_copy(stack_.end() - count, stack_.end(), stored);
+    stack_.resize(stack_.size() - count);
+    return stored;
+  }
+
+ private:
+  bool push(JsonValue value) {
+    value.key = key_;
+    stack_.push_back(value);
+    return true;
+  }
+
+  std::pmr::polymorphic_allocator<JsonValue> storage_;
+  std::vector<JsonValue> stack_;
+  const char* key_ = nullptr;
+};
+
+// RapidJSON's own allocator would hand it a null pointer when memory runs out.
+struct ThrowingAllocator : rapidjson::CrtAllocator {
+  void* Realloc(void* memory, size_t size, size_t newSize) {
+    void* grown = CrtAllocator::Realloc(memory, size, newSize);
+    if (grown == nullptr && newSize > 0) throw std::bad_alloc();
+    return grown;
+  }
+};
+
 // Paths are searched for only when something fails, so reading a good file builds no strings.
-bool findPath(const nlohmann::json& from, const nlohmann::json* wanted, int depthLeft, std::string& path) {
+bool findPath(const JsonValue& from, const JsonValue* wanted, int depthLeft, std::string& path) {
   if (&from == wanted) return true;
-  if (depthLeft == 0 || !from.is_structured()) return false;
-  size_t index = 0;
-  for (auto item = from.begin(); item != from.end(); ++item, ++index) {
-    if (!findPath(*item, wanted, depthLeft - 1, path)) continue;
-    path.insert(0, from.is_array() ? fmt::format("[{}]", index) : "." + item.key());
+  if (depthLeft == 0) return false;
+  for (const JsonValue& item : from.children()) {
+    if (!findPath(item, wanted, depthLeft - 1, path)) continue;
+    path.insert(
+        0, from.kind == JsonValue::kArray ? fmt::format("[{}]", &item - from.first) : fmt::format(".{}", item.key));
     return true;
   }
   return false;
@@ -30,40 +116,56 @@ JsonDocument::JsonDocument(std::string_view text) {
     const auto startsValue = [](char c) { return c == ',' || c == '[' || c == '{'; };
     Budget("JSON values", kMaxJsonValues).charge(std::ranges::count_if(text, startsValue));
   }
-  try {
-    root_ = std::make_shared<const nlohmann::json>(nlohmann::json::parse(text));
-  } catch (const nlohmann::json::exception& error) {
-    std::string_view message = error.what();
-    message = message.substr(message.find(' ') + 1);  // After the library's own code for it.
-    throw Error("the JSON is malformed or truncated: " + printable(message.substr(0, message.find("; last read"))));
+  auto* copy = static_cast<char*>(storage_.allocate(text.size() + 1));
+  prefault(copy, text.size());
+  *std::ranges::copy(text, copy).out = '\0';
+
+  using namespace rapidjson;
+  InsituStringStream stream(copy);
+  Builder builder(storage_);
+  const ParseResult result = GenericReader<UTF8<>, UTF8<>, ThrowingAllocator>().Parse < kParseInsituFlag |
+                             kParseIterativeFlag | kParseNumbersAsStringsFlag > (stream, builder);
+  if (result.IsError()) {
+    const size_t offset = std::min(result.Offset(), text.size());
+    throw Error(fmt::format("the JSON is malformed or truncated at line {}, byte {}: {}",
+                            lineNumber(text, text.data() + offset), offset, GetParseError_En(result.Code())));
   }
+  root_ = builder.store(1);
 }
 
-Json Json::child(const nlohmann::json& value) const {
+Json Json::child(const JsonValue& value) const {
   Json result = *this;
   result.value_ = result.nearest_ = &value;
   return result;
 }
 
+const JsonValue& Json::as(int kind) const {
+  constexpr std::array kNames{"null", "true or false", "a number", "a string", "an array", "an object"};
+  if (value_ == nullptr) fail("is missing");
+  if (value_->kind != kind) fail(fmt::format("must be {}", kNames[kind]));
+  return *value_;
+}
+
 Json Json::operator[](const char* key) const {
   if (value_ == nullptr) return *this;
-  if (!value_->is_object()) failAsNot("an object");
-  const auto found = value_->find(key);
-  if (found != value_->end() && !found->is_null()) return child(*found);
+  std::span<const JsonValue> members = as(JsonValue::kObject).children();
+  if (members.size() > kMaxUnsorted) members = std::ranges::equal_range(members, key, keyBefore, &JsonValue::key);
+  for (const JsonValue& member : members) {
+    if (member.key[0] != key[0] || std::strcmp(member.key, key) != 0) continue;
+    if (member.kind != JsonValue::kNull) return child(member);
+    break;
+  }
   Json absent = *this;
   absent.value_ = nullptr;
   absent.missingKey_ = key;
   return absent;
 }
 
-size_t Json::size() const {
-  if (value_ != nullptr && !value_->is_array()) failAsNot("an array");
-  return value_ != nullptr ? value_->size() : 0;
-}
+size_t Json::size() const { return value_ != nullptr ? as(JsonValue::kArray).size : 0; }
 
 Json Json::at(size_t index) const {
   if (index >= size()) fail(fmt::format("has no item {}", index));
-  return child((*value_)[index]);
+  return child(value_->first[index]);
 }
 
 std::vector<Json> Json::items() const {
@@ -73,12 +175,9 @@ std::vector<Json> Json::items() const {
   return result;
 }
 
-bool Json::isNumber() const { return value_ != nullptr && value_->is_number(); }
+bool Json::isNumber() const { return value_ != nullptr && value_->kind == JsonValue::kNumber; }
 
-double Json::number() const {
-  if (!isNumber()) failAsNot("a number");
-  return value_->get<double>();
-}
+double Json::number() const { return as(JsonValue::kNumber).number; }
 
 uint64_t Json::whole() const {
   // Products of two of these with a small factor must not overflow.
@@ -91,14 +190,11 @@ uint64_t Json::whole() const {
 }
 
 std::string_view Json::text() const {
-  if (value_ == nullptr || !value_->is_string()) failAsNot("a string");
-  return value_->get_ref<const std::string&>();
+  const JsonValue& value = as(JsonValue::kText);
+  return {value.text, value.size};
 }
 
-bool Json::flag() const {
-  if (value_ != nullptr && !value_->is_boolean()) failAsNot("true or false");
-  return value_ != nullptr && value_->get<bool>();
-}
+bool Json::flag() const { return value_ != nullptr && as(JsonValue::kFlag).number != 0; }
 
 uint32_t Json::indexInto(const Json& array) const {
   const uint64_t index = whole();
@@ -121,9 +217,5 @@ std::string Json::path() const {
 }
 
 void Json::fail(std::string_view complaint) const { throw Error(fmt::format("{} {}", path(), complaint)); }
-
-void Json::failAsNot(const char* kind) const {
-  fail(value_ != nullptr ? fmt::format("must be {}", kind) : "is missing");
-}
 
 }  // namespace gnomon::gltf

@@ -2,14 +2,15 @@
 #pragma once
 
 #include <array>
-#include <memory>
-#include <nlohmann/json_fwd.hpp>
+#include <memory_resource>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace gnomon::gltf {
+
+struct JsonValue;
 
 // A value, or the absence of one. It is valid while its JsonDocument lives.
 class Json {
@@ -53,23 +54,24 @@ class Json {
 
  private:
   friend class JsonDocument;
-  explicit Json(const nlohmann::json* root) : root_(root), value_(root), nearest_(root) {}
-  Json child(const nlohmann::json& value) const;
-  [[noreturn]] void failAsNot(const char* kind) const;
+  explicit Json(const JsonValue* root) : root_(root), value_(root), nearest_(root) {}
+  Json child(const JsonValue& value) const;
+  const JsonValue& as(int kind) const;
 
-  const nlohmann::json* root_;
-  const nlohmann::json* value_;
-  const nlohmann::json* nearest_;  // The value, or else the object that lacks missingKey_.
+  const JsonValue* root_;
+  const JsonValue* value_;
+  const JsonValue* nearest_;  // The value, or else the object that lacks missingKey_.
   const char* missingKey_ = nullptr;
 };
 
 class JsonDocument {
  public:
   explicit JsonDocument(std::string_view text);
-  Json root() const { return Json(root_.get()); }
+  Json root() const { return Json(root_); }
 
  private:
-  std::shared_ptr<const nlohmann::json> root_;
+  std::pmr::monotonic_buffer_resource storage_;
+  const JsonValue* root_ = nullptr;
 };
 
 }  // namespace gnomon::gltf
