@@ -1,12 +1,14 @@
-// libspng reads. Writing goes straight to libdeflate, which is several times faster than libspng's zlib.
+// libspng reads. Writing is our own, in strips of rows that are packed side by side.
 #include <endian.h>
 #include <libdeflate.h>
 #include <spng.h>
+#include <tbb/parallel_for.h>
 
 #include <array>
 #include <cstring>
 
 #include "image/codecs.h"
+#include "image/deflate.h"
 
 namespace gnomon {
 namespace {
@@ -27,27 +29,74 @@ Context openPng(ByteSpan bytes) {
   return context;
 }
 
-// Every row takes the "up" filter: it vectorises, and on rendered pictures it packs about as well as Paeth.
-Bytes filterRows(const Image& image, uint32_t channels) {
-  constexpr uint8_t kFilterUp = 2;
-  const size_t inputRow = size_t{image.width} * image.channels;
-  const size_t outputRow = size_t{image.width} * channels;
-  const Bytes filtered((outputRow + 1) * image.height + 1);  // Packing writes one byte too many.
-  prefault(filtered.data(), filtered.size());
-  const std::vector<uint8_t> zeros(inputRow);
-  std::vector<uint8_t> difference(inputRow);
-
-  auto* out = reinterpret_cast<uint8_t*>(filtered.data());
-  for (uint32_t y = 0; y < image.height; ++y, out += outputRow) {
-    *out++ = kFilterUp;
-    const uint8_t* row = image.at(0, y);
-    const uint8_t* above = y > 0 ? image.at(0, y - 1) : zeros.data();
-    uint8_t* target = channels == image.channels ? out : difference.data();
-    for (size_t i = 0; i < inputRow; ++i) target[i] = row[i] - above[i];
-    if (target == out) continue;
-    for (size_t x = 0, width = image.width; x < width; ++x) std::memcpy(out + x * 3, target + x * 4, 4);
+// Each byte less Paeth's guess at it. Both rows have a pixel of zeros before them.
+void filterRow(const uint8_t* row, const uint8_t* above, size_t size, size_t channels, uint8_t* out) {
+  using Lanes = uint8_t __attribute__((ext_vector_type(16)));
+  const auto load = [](const uint8_t* at) {
+    Lanes lanes;
+    std::memcpy(&lanes, at, sizeof lanes);
+    return lanes;
+  };
+  const auto distance = [](Lanes x, Lanes y) -> Lanes {
+    return __builtin_elementwise_max(x, y) - __builtin_elementwise_min(x, y);
+  };
+  for (size_t i = 0; i < size; i += sizeof(Lanes)) {
+    const Lanes left = load(row + i - channels);
+    const Lanes up = load(above + i);
+    const Lanes corner = load(above + i - channels);
+    const Lanes toLeft = distance(up, corner);
+    const Lanes toUp = distance(left, corner);
+    // Where both lie to one side of the corner, the distance to it is their sum, which never wins.
+    const Lanes toCorner = (up > corner) == (left > corner) ? ~Lanes{} : distance(toLeft, toUp);
+    const Lanes guess = toLeft <= __builtin_elementwise_min(toUp, toCorner) ? left : (toUp <= toCorner ? up : corner);
+    const Lanes difference = load(row + i) - guess;
+    std::memcpy(out + i, &difference, sizeof difference);
   }
-  return filtered.slice(0, filtered.size() - 1);
+}
+
+struct Strip {
+  Bytes packed;
+  size_t size = 0;  // Before packing.
+  uint32_t adler = 0;
+};
+
+Strip encodeStrip(const Image& image, uint32_t channels, uint32_t firstRow, uint32_t rows) {
+  constexpr uint8_t kFilterPaeth = 4;
+  constexpr size_t kMargin = 16;
+  const size_t rowSize = size_t{image.width} * channels;
+  std::vector<uint8_t> row(rowSize + 2 * kMargin);
+  std::vector<uint8_t> above = row;
+  const auto fetch = [&](uint32_t y) {
+    std::swap(row, above);
+    const uint8_t* in = image.at(0, y);
+    uint8_t* out = &row[kMargin];
+    if (channels == image.channels) return void(std::memcpy(out, in, rowSize));
+#pragma unroll 8
+    for (size_t x = 0, width = image.width; x < width; ++x) std::memcpy(out + x * 3, in + x * 4, 4);
+  };
+
+  const size_t size = (rowSize + 1) * rows;
+  const Bytes storage(size + kMargin);
+  auto* filtered = reinterpret_cast<uint8_t*>(storage.data());
+  if (firstRow > 0) fetch(firstRow - 1);
+  for (uint32_t y = 0; y < rows; ++y) {
+    fetch(firstRow + y);
+    uint8_t* out = filtered + (rowSize + 1) * y;
+    *out = kFilterPaeth;
+    filterRow(&row[kMargin], &above[kMargin], rowSize, channels, out + 1);
+  }
+  return {deflatePiece({filtered, size}), size, libdeflate_adler32(1, filtered, size)};
+}
+
+uint32_t adlerOf(const std::vector<Strip>& strips) {
+  constexpr uint64_t kModulus = 65521;
+  uint64_t sum = 1;
+  uint64_t sumOfSums = 0;
+  for (const Strip& strip : strips) {
+    sumOfSums = (sumOfSums + (strip.adler >> 16) + strip.size * (sum + kModulus - 1)) % kModulus;
+    sum = (sum + (strip.adler & 0xFFFF) + kModulus - 1) % kModulus;
+  }
+  return sumOfSums << 16 | sum;
 }
 
 class ChunkWriter {
@@ -79,15 +128,6 @@ class ChunkWriter {
   size_t size_ = 0;
 };
 
-Bytes compress(const Bytes& data) {
-  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-      libdeflate_alloc_compressor(1), libdeflate_free_compressor);
-  if (!compressor) throw std::bad_alloc();
-  const Bytes packed(libdeflate_zlib_compress_bound(compressor.get(), data.size()));
-  return packed.slice(
-      0, libdeflate_zlib_compress(compressor.get(), data.data(), data.size(), packed.data(), packed.size()));
-}
-
 }  // namespace
 
 ImageSize measurePng(ByteSpan bytes) {
@@ -103,7 +143,12 @@ void decodePng(ByteSpan bytes, Image& image) {
 
 Bytes encodePng(const Image& image) {
   const uint32_t channels = image.channels == 4 && isOpaque(image) ? 3 : image.channels;
-  const Bytes packed = compress(filterRows(image, channels));
+  constexpr size_t kStripBytes = 120'000;  // Stays in the cache, and under the size at which malloc maps fresh pages.
+  const auto rows = static_cast<uint32_t>(std::max<size_t>(kStripBytes / image.width / channels, 1));
+  std::vector<Strip> strips((image.height + rows - 1) / rows);
+  tbb::parallel_for(size_t{0}, strips.size(), [&](size_t i) {
+    strips[i] = encodeStrip(image, channels, i * rows, std::min<uint32_t>(rows, image.height - i * rows));
+  });
 
   constexpr std::array<uint8_t, 5> kColorTypes{0, SPNG_COLOR_TYPE_GRAYSCALE, 0, SPNG_COLOR_TYPE_TRUECOLOR,
                                                SPNG_COLOR_TYPE_TRUECOLOR_ALPHA};
@@ -113,9 +158,18 @@ Bytes encodePng(const Image& image) {
   } header{htobe32(image.width), htobe32(image.height), 8, kColorTypes[channels]};
 
   constexpr size_t kFraming = 64;
-  ChunkWriter writer(packed.size() + kFraming);
+  size_t capacity = 2 * kFraming;
+  for (const Strip& strip : strips) capacity += strip.packed.size() + kFraming;
+  ChunkWriter writer(capacity);
   writer.chunk("IHDR", std::as_bytes(std::span(&header, 1)));
-  writer.chunk("IDAT", packed);
+  constexpr std::array<uint8_t, 2> kZlibHeader{0x78, 0x01};
+  writer.chunk("IDAT", std::as_bytes(std::span(kZlibHeader)));
+  for (const Strip& strip : strips) writer.chunk("IDAT", strip.packed);
+  const struct [[gnu::packed]] {
+    uint16_t emptyLastBlock;
+    uint32_t adler;
+  } trailer{0b011, htobe32(adlerOf(strips))};
+  writer.chunk("IDAT", std::as_bytes(std::span(&trailer, 1)));
   writer.chunk("IEND", {});
   return writer.finish();
 }

@@ -8,7 +8,8 @@ pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(exr REQUIRED IMPORTED_TARGET OpenEXR)
 
 add_library(gnomon-scene SHARED
-  ../image/files.cpp ../image/image.cpp ../image/jpeg.cpp ../image/modules.cpp ../image/png.cpp ../image/stb.cpp
+  ../image/deflate.cpp ../image/files.cpp ../image/image.cpp ../image/jpeg.cpp ../image/modules.cpp ../image/png.cpp
+  ../image/stb.cpp
   animation.cpp geometry.cpp limits.cpp load.cpp load_context.cpp math.cpp normals.cpp solar.cpp staging.cpp
   textures.cpp validate.cpp
   demo/garden.cpp demo/patterns.cpp demo/shapes.cpp

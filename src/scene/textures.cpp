@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "image/codecs.h"
 #include "scene/math.h"
@@ -90,8 +91,12 @@ int ImageQueue::addBytes(std::string name, Bytes bytes) {
 }
 
 std::vector<Image> ImageQueue::decode() {
+  std::vector<size_t> order(requests_.size());
+  std::iota(order.begin(), order.end(), 0);
   const auto forEachRequest = [&](const auto& work) {
-    const auto attempt = [&](size_t index) {
+    std::atomic<size_t> next = 0;
+    const auto attempt = [&](size_t /*turn*/) {
+      const size_t index = order[next++];
       try {
         work(requests_[index], index);
       } catch (const Error& error) {
@@ -109,6 +114,8 @@ std::vector<Image> ImageQueue::decode() {
   });
   for (const ImageSize& size : sizes) context_.textures.charge(size.width * size.height, 4);
 
+  // The longest jobs go first, or one of them would run on alone at the end.
+  std::ranges::sort(order, std::greater(), [&](size_t index) { return requests_[index].bytes.size(); });
   std::vector<Image> images(requests_.size());
   forEachRequest([&](Request& request, size_t index) {
     if (sizes[index].width > 0) images[index] = decodeImage(std::exchange(request.bytes, {}));
