@@ -22,6 +22,7 @@ class Shot {
   void poseAt(double seconds) { stage(seconds, 0); }
   // The same for a frame of a sequence, which the renderer is then ready to draw.
   void seek(int frame, Renderer& renderer);
+  size_t clip() const { return clip_; }
 
   Scene scene;
   Camera camera;
