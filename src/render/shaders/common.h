@@ -1,0 +1,116 @@
+// What every shader needs: the feature switches, work lists and the pixel grid.
+#pragma once
+
+#include <metal_stdlib>
+
+#include "shared_maths.h"
+#include "types.h"
+
+using namespace metal;
+using namespace gnomon::gpu;
+
+constant uint kFeatures [[function_constant(0)]];
+
+constant bool kHasEmission = (kFeatures & kFeatureEmission) != 0;
+constant bool kHasExtras = (kFeatures & kFeatureExtras) != 0;
+constant bool kHasMasks = (kFeatures & kFeatureMasks) != 0;
+constant bool kOnCpu = (kFeatures & kFeatureCpu) != 0;
+constant bool kToShadowMap = (kFeatures & kFeatureShadowTarget) != 0;
+constant bool kAnyLights = (kFeatures & kFeatureAnyLights) != 0;
+constant bool kSoftShadows = (kFeatures & kFeatureSoftShadows) != 0;
+constant bool kFixedSplits = (kFeatures & kFeatureFixedSplits) != 0;
+constant bool kManualBias = (kFeatures & kFeatureManualBias) != 0;
+constant bool kHasEnvironment = (kFeatures & kFeatureEnvironment) != 0;
+constant bool kAmbientOcclusion = (kFeatures & kFeatureAmbientOcclusion) != 0;
+constant bool kTemporal = (kFeatures & kFeatureTemporal) != 0;
+constant bool kOverlay = (kFeatures & kFeatureOverlay) != 0;
+constant bool kOneTextureSet = (kFeatures & kFeatureOneTextureSet) != 0;
+constant uint kFilter = (kFeatures & kFeatureFilter) >> kFeatureFilterShift;
+constant uint kShow = (kFeatures & kFeatureShow) >> kFeatureShowShift;
+
+constant float kGoldenAngle = 2.39996323;
+
+inline device atomic_uint* atomically(device uint& word) { return reinterpret_cast<device atomic_uint*>(&word); }
+
+inline uint fetchAdd(device uint& word, uint value) {
+  return atomic_fetch_add_explicit(atomically(word), value, memory_order_relaxed);
+}
+
+inline uint fetchMax(device uint& word, uint value) {
+  return atomic_fetch_max_explicit(atomically(word), value, memory_order_relaxed);
+}
+
+// Takes a range of a shared counter, with one atomic operation for the whole SIMD group.
+inline uint reserve(device uint& counter, uint count) {
+  const uint before = simd_prefix_exclusive_sum(count);
+  const uint total = simd_sum(count);
+  uint first = 0;
+  if (simd_is_first()) first = fetchAdd(counter, total);
+  return simd_broadcast_first(first) + before;
+}
+
+// Makes the list's dispatch cover the items from first up to end.
+inline void cover(device WorkList& list, uint first, uint end) {
+  const uint rows = (end + kItemsPerGridRow - 1) / kItemsPerGridRow;
+  if (rows > (first + kItemsPerGridRow - 1) / kItemsPerGridRow) {
+    fetchMax(list.threadgroups[0], kGridWidth);
+    fetchMax(list.threadgroups[1], rows);
+    fetchMax(list.threadgroups[2], kGridDepth);
+  }
+}
+
+// Returns the index of the first new item. The caller stores those that are below the capacity.
+inline uint append(device WorkList& list, uint count, uint capacity) {
+  const uint first = reserve(list.count, count);
+  cover(list, first, min(first + count, capacity));
+  return first;
+}
+
+inline uint workItem(uint3 threadgroupIndex) {
+  return (threadgroupIndex.y * kGridDepth + threadgroupIndex.z) * kGridWidth + threadgroupIndex.x;
+}
+
+inline uint blocksPerRow(constant Frame& frame) { return (frame.size.x + kBlockSize - 1) / kBlockSize; }
+
+inline uint2 blockOrigin(constant Frame& frame, uint block) {
+  return uint2(block % blocksPerRow(frame), block / blocksPerRow(frame)) * kBlockSize;
+}
+
+inline uint2 pixelInBlock(constant Frame& frame, uint block, uint lane) {
+  return blockOrigin(frame, block) + uint2(lane % kBlockSize, lane / kBlockSize);
+}
+
+inline uint pixelIndex(constant Frame& frame, uint2 pixel) { return pixel.y * frame.stride + pixel.x; }
+
+// Evenly spread between neighbouring pixels and between samples. The factors are the R2 sequence's.
+inline float pixelNoise(constant Frame& frame, float2 pixel) {
+  return fract(dot(pixel, float2(0.75487767, 0.56984029)) + frame.noiseOffset);
+}
+
+inline float2 unitCircle(float angle) { return float2(cos(angle), sin(angle)); }
+
+inline float2 rotated(float2 point, float2 turn) {
+  return float2(point.x * turn.x - point.y * turn.y, point.x * turn.y + point.y * turn.x);
+}
+
+// Not of unit length.
+inline float3 fromOctahedral(float2 square) {
+  const float z = 1 - abs(square.x) - abs(square.y);
+  const float fold = max(-z, 0.0);
+  return float3(square + select(float2(-fold), float2(fold), square < 0.0), z);
+}
+
+inline float3 normalizeOr(float3 direction, float3 fallback) {
+  const float squared = length_squared(direction);
+  return squared > 1e-36 ? direction * rsqrt(squared) : fallback;
+}
+
+inline float3 encodeSrgb(float3 color) {
+  return select(1.055 * powr(color, 1 / 2.4) - 0.055, 12.92 * color, color <= 0.0031308);
+}
+
+// From premultiplied linear light to what an 8-bit picture stores.
+inline float4 encodePixel(float4 color, bool srgb) {
+  const float3 straight = saturate(color.rgb / max(color.a, 1e-6));
+  return float4(srgb ? encodeSrgb(straight) : straight, color.a);
+}

@@ -1,0 +1,128 @@
+// The compute path's shading: from triangle ids to surfaces, and from surfaces to light. Each pixel is shaded once.
+#include "lighting.h"
+
+// For each texture set, the blocks of pixels that show it.
+struct SetLists {
+  constant SetRange& range [[buffer(kSlotSetRange)]];
+  device WorkList* lists [[buffer(kSlotSetLists)]];
+  device uint* blocks [[buffer(kSlotSetBlocks)]];
+  device uint* seen [[buffer(kSlotSetSeen)]];  // One bit for each block and set.
+};
+
+static uint blockCount(constant Frame& frame) {
+  return blocksPerRow(frame) * ((frame.size.y + kBlockSize - 1) / kBlockSize);
+}
+
+static void noteSet(constant Frame& frame, thread const SetLists& sets, uint block, uint set) {
+  device uint& word = sets.seen[set / 32 * blockCount(frame) + block];
+  const uint bit = 1u << (set % 32);
+  if ((word & bit) == 0 && (atomic_fetch_or_explicit(atomically(word), bit, memory_order_relaxed) & bit) == 0) {
+    const uint slot = fetchAdd(sets.lists[set].count, 1);
+    cover(sets.lists[set], slot, slot + 1);
+    sets.blocks[set * blockCount(frame) + slot] = block;
+  }
+}
+
+// A threadgroup takes eight blocks, and each thread one column of a block.
+[[max_total_threads_per_threadgroup(64)]]
+kernel void listTextureSets(Geometry geometry, SetLists sets, constant Frame& frame [[buffer(kSlotFrame)]],
+                            device const uint2* visibility [[buffer(kSlotVisibility)]],
+                            uint3 group [[threadgroup_position_in_grid]], uint lane [[thread_index_in_threadgroup]]) {
+  const uint block = workItem(group) * kBlockSize + lane / kBlockSize;
+  if (block >= blockCount(frame)) return;
+  const uint first = pixelIndex(frame, blockOrigin(frame, block)) + lane % kBlockSize;
+  uint previous = kNone;
+  for (uint row = 0; row < kBlockSize; ++row) {
+    const uint id = visibility[first + row * frame.stride].x;
+    const uint set = geometry.owners[id / kClusterSize].textureSet - sets.range.first;
+    if (set != previous && set < sets.range.count) noteSet(frame, sets, block, set);
+    previous = set;
+  }
+}
+
+static Vertex interpolate(thread const Vertex& a, thread const Vertex& b, thread const Vertex& c, float3 weights) {
+  return {a.position * weights.x + b.position * weights.y + c.position * weights.z,
+          a.normal * weights.x + b.normal * weights.y + c.normal * weights.z,
+          float4(a.tangent.xyz * weights.x + b.tangent.xyz * weights.y + c.tangent.xyz * weights.z, a.tangent.w),
+          a.uvs * weights.x + b.uvs * weights.y + c.uvs * weights.z,
+          kHasExtras ? a.color * weights.x + b.color * weights.y + c.color * weights.z : a.color};
+}
+
+// What the hardware's interpolators and derivatives give a fragment.
+static SurfacePoint pointOnTriangle(constant Frame& frame, thread const Geometry& geometry, thread const Placement& placement,
+                                    uint triangle, PixelRay ray) {
+  const uint3 indices = geometry.indices[triangle];
+  const Vertex a = fetchVertex(geometry, indices.x);
+  const Vertex b = fetchVertex(geometry, indices.y);
+  const Vertex c = fetchVertex(geometry, indices.z);
+  const float3 toB = placement.direction(b.position - a.position);
+  const float3 toC = placement.direction(c.position - a.position);
+  const float3 across = cross(toB, toC);
+  const float inverseArea = rsqrt(max(length_squared(across), 1e-37));
+  const float3 normal = across * inverseArea;
+  // Moving along these changes the weight of b, or of c, alone.
+  const float3 gradientB = cross(toC, normal) * inverseArea;
+  const float3 gradientC = cross(normal, toB) * inverseArea;
+  const float3 offset = ray.position - (placement.direction(a.position) + placement.translation);
+  const float2 weights = saturate(float2(dot(offset, gradientB), dot(offset, gradientC)));
+
+  SurfacePoint point;
+  point.at = placement.apply(interpolate(a, b, c, float3(1 - weights.x - weights.y, weights)));
+  point.frontNormal = normal * placement.handedness;
+  point.seenFromBehind = dot(point.frontNormal, ray.direction) > 0;
+  point.positionPerX = stepOnPlane(ray, normal, frame.lateralPerX) * frame.textureSharpness;
+  point.positionPerY = stepOnPlane(ray, normal, frame.lateralPerY) * frame.textureSharpness;
+  point.uvsPerX = (b.uvs - a.uvs) * dot(point.positionPerX, gradientB) + (c.uvs - a.uvs) * dot(point.positionPerX, gradientC);
+  point.uvsPerY = (b.uvs - a.uvs) * dot(point.positionPerY, gradientB) + (c.uvs - a.uvs) * dot(point.positionPerY, gradientC);
+  return point;
+}
+
+// One dispatch for each texture set. A threadgroup takes a block that shows the set.
+[[max_total_threads_per_threadgroup(64)]]
+kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, constant Frame& frame [[buffer(kSlotFrame)]],
+                             constant SetRange& range [[buffer(kSlotSetRange)]],
+                             device const View* views [[buffer(kSlotViews)]],
+                             device const WorkList* lists [[buffer(kSlotSetLists)]],
+                             device const uint* blocks [[buffer(kSlotSetBlocks)]],
+                             device const uint2* visibility [[buffer(kSlotVisibility)]],
+                             device uint2* receivers [[buffer(kSlotReceivers)]],
+                             device PackedSurface* surfaces [[buffer(kSlotSurfaces)]],
+                             uint3 group [[threadgroup_position_in_grid]], uint lane [[thread_index_in_threadgroup]]) {
+  const uint item = workItem(group);
+  const uint set = textures.set.index - range.first;
+  if (item >= (kOneTextureSet ? blockCount(frame) : lists[set].count)) return;
+  const uint2 pixel = pixelInBlock(frame, kOneTextureSet ? item : blocks[set * blockCount(frame) + item], lane);
+  const uint2 key = visibility[pixelIndex(frame, pixel)];
+  device const Owner& owner = geometry.owners[key.x / kClusterSize];
+  if (kOneTextureSet ? isEmpty(key) : owner.textureSet != textures.set.index) return;
+
+  device const InstanceRecord& instance = geometry.instances[owner.instance];
+  const float depth = as_type<float>(key.y);
+  const PixelRay ray = traceTo(frame, float2(pixel) + 0.5, depth);
+  const SurfacePoint point = pointOnTriangle(frame, geometry, placementOf(instance, views[0]), key.x - instance.idOffset, ray);
+  const float3 facingNormal = point.seenFromBehind ? -point.frontNormal : point.frontNormal;
+  receivers[pixelIndex(frame, pixel)] = packReceiver(frame, ray, depth, facingNormal, instance);
+  if (kShow == kShowColor || kShow == kShowNormal) {
+    store(surfaces[pixelIndex(frame, pixel)],
+          evaluateMaterial(geometry.materials[instance.material], instance.flags, textures, point));
+  }
+}
+
+[[max_total_threads_per_threadgroup(64)]]
+kernel void lightPixels(Lighting lighting, device const PackedSurface* surfaces [[buffer(kSlotSurfaces)]],
+                        texture2d<float, access::write> target [[texture(kSlotTarget)]],
+                        uint3 group [[threadgroup_position_in_grid]], uint lane [[thread_index_in_threadgroup]]) {
+  constant Frame& frame = lighting.frame;
+  const uint2 pixel = pixelInBlock(frame, workItem(group), lane);
+  if (any(pixel >= frame.size)) return;
+  const float2 centre = float2(pixel) + 0.5;
+  const uint2 packed = lighting.receivers[pixelIndex(frame, pixel)];
+  float4 color;
+  if (isEmpty(packed)) {
+    color = shadeBackground(lighting, centre);
+  } else {
+    color = shade(lighting, unpackReceiver(frame, centre, packed), load(surfaces[pixelIndex(frame, pixel)]), centre);
+  }
+  if (frame.encodes != 0) color = encodePixel(color, kShow == kShowColor || kShow == kShowCascades);
+  target.write(color, pixel);
+}

@@ -1,0 +1,178 @@
+// glTF's metallic-roughness materials and alpha masks, for both raster paths.
+#pragma once
+
+#include "geometry.h"
+
+inline float2 mapUvChange(UvMapping mapping, float4 uvs) {
+  const float2 uv = kHasExtras && mapping.uvSet == 1 ? uvs.zw : uvs.xy;
+  return mapping.fromU * uv.x + mapping.fromV * uv.y;
+}
+
+inline float2 mapUv(UvMapping mapping, float4 uvs) { return mapUvChange(mapping, uvs) + mapping.offset; }
+
+// The mask's texture coordinates, and the alpha that multiplies its texels.
+inline float3 maskInputs(device const MaterialRecord& material, float4 uvs, float vertexAlpha) {
+  return float3(mapUv(material.mask.mapping, uvs), material.baseColor.a * vertexAlpha);
+}
+
+// Masks are tested at full resolution, as a ray would see them: mipmaps would thin out distant leaves.
+inline bool passesMask(thread const Geometry& geometry, uint material, float3 inputs) {
+  device const MaskRecord& mask = geometry.materials[material].mask;
+  const int2 size = mask.size;
+  const bool2 repeats = mask.wrap == uint(kWrapRepeat);
+  const float2 mirrored = 1 - abs(2 * fract(0.5 * inputs.xy) - 1);
+  const float2 uv = select(select(saturate(inputs.xy), mirrored, mask.wrap == uint(kWrapMirror)), fract(inputs.xy), repeats);
+
+  const float2 position = uv * float2(size) - 0.5;
+  const float2 weight = mask.nearest != 0 ? step(0.5, fract(position)) : fract(position);
+  const int2 corner = int2(floor(position));
+  const int2 low = select(corner, select(int2(0), size - 1, repeats), corner < 0);
+  const int2 high = select(corner + 1, select(size - 1, int2(0), repeats), corner + 1 >= size);
+
+  device const uchar* upper = geometry.maskTexels + mask.firstTexel + low.y * size.x;
+  device const uchar* lower = geometry.maskTexels + mask.firstTexel + high.y * size.x;
+  const float alpha = mix(mix(float(upper[low.x]), float(upper[high.x]), weight.x),
+                          mix(float(lower[low.x]), float(lower[high.x]), weight.x), weight.y);
+  return alpha * inputs.z >= 255 * (kToShadowMap ? mask.shadowCutoff : mask.cameraCutoff);
+}
+
+struct MaterialTextures {
+  constant TextureSetRecord& set [[buffer(kSlotPass)]];
+  texture2d<float> baseColor [[texture(kBaseColor)]];
+  texture2d<float> metallicRoughness [[texture(kMetallicRoughness)]];
+  texture2d<float> normalMap [[texture(kNormalMap)]];
+  texture2d<float> occlusion [[texture(kOcclusion)]];
+  texture2d<float> emission [[texture(kEmission)]];
+  sampler baseColorSampler [[sampler(kBaseColor)]];
+  sampler metallicRoughnessSampler [[sampler(kMetallicRoughness)]];
+  sampler normalMapSampler [[sampler(kNormalMap)]];
+  sampler occlusionSampler [[sampler(kOcclusion)]];
+  sampler emissionSampler [[sampler(kEmission)]];
+};
+
+inline bool hasTexture(thread const MaterialTextures& textures, uint role) {
+  return ((kFeatures >> role) & 1) != 0 && textures.set.mappings[role].uvSet != kNone;
+}
+
+// A point of a triangle in frame space, with the change of its attributes from one pixel to the next.
+struct SurfacePoint {
+  Vertex at;
+  float3 positionPerX, positionPerY;
+  float4 uvsPerX, uvsPerY;
+  float3 frontNormal;  // Of the triangle.
+  bool seenFromBehind;
+};
+
+struct Surface {
+  float3 albedo;
+  float alpha;
+  float3 normal;
+  float3 emission;
+  float metallic, roughness, occlusion;
+  bool unlit, catchesShadows;
+};
+
+inline float4 sampleAt(texture2d<float> image, sampler filter, UvMapping mapping, thread const SurfacePoint& point) {
+  return image.sample(filter, mapUv(mapping, point.at.uvs),
+                      gradient2d(mapUvChange(mapping, point.uvsPerX), mapUvChange(mapping, point.uvsPerY)));
+}
+
+inline float3 bumpedNormal(thread const SurfacePoint& point, UvMapping mapping, float3 normal, float3 bump) {
+  float3 tangent = point.at.tangent.xyz;
+  float handedness = point.at.tangent.w;
+  if (!kHasExtras || handedness == 0) {
+    const float2 perX = mapUvChange(mapping, point.uvsPerX);
+    const float2 perY = mapUvChange(mapping, point.uvsPerY);
+    const float winding = sign(perX.x * perY.y - perX.y * perY.x);
+    tangent = winding * (point.positionPerX * perY.y - point.positionPerY * perX.y);
+    // Texture rows run down and a normal map's green points up.
+    const float3 up = winding * (point.positionPerX * perY.x - point.positionPerY * perX.x);
+    handedness = dot(cross(normal, tangent), up);
+  }
+  tangent = normalizeOr(tangent - normal * dot(normal, tangent), float3(0));
+  const float3 bitangent = cross(normal, tangent) * (handedness < 0 ? -1.0 : 1.0);
+  return normalizeOr(tangent * bump.x + bitangent * bump.y + normal * bump.z, normal);
+}
+
+inline Surface evaluateMaterial(device const MaterialRecord& material, uint instanceFlags,
+                                thread const MaterialTextures& textures, thread const SurfacePoint& point) {
+  constant UvMapping* mappings = textures.set.mappings;
+  Surface surface;
+  surface.unlit = (instanceFlags & kUnlit) != 0;
+  surface.catchesShadows = (instanceFlags & kShadowCatcher) != 0;
+
+  float4 color = material.baseColor * point.at.color;
+  if (hasTexture(textures, kBaseColor)) {
+    color *= sampleAt(textures.baseColor, textures.baseColorSampler, mappings[kBaseColor], point);
+  }
+  surface.albedo = color.rgb;
+  surface.alpha = color.a;
+
+  surface.roughness = material.roughness;
+  surface.metallic = material.metallic;
+  if (hasTexture(textures, kMetallicRoughness)) {
+    const float4 texel =
+        sampleAt(textures.metallicRoughness, textures.metallicRoughnessSampler, mappings[kMetallicRoughness], point);
+    surface.roughness *= texel.x;
+    surface.metallic *= texel.y;
+  }
+
+  float3 normal = (instanceFlags & kFlatShaded) != 0 ? point.frontNormal : normalizeOr(point.at.normal, point.frontNormal);
+  if (hasTexture(textures, kNormalMap)) {
+    const float2 tilt = 2 * sampleAt(textures.normalMap, textures.normalMapSampler, mappings[kNormalMap], point).xy - 1;
+    const float3 bump = float3(tilt * material.normalScale, sqrt(saturate(1 - length_squared(tilt))));
+    normal = bumpedNormal(point, mappings[kNormalMap], normal, bump);
+  }
+  surface.normal = point.seenFromBehind ? -normal : normal;
+
+  surface.occlusion = 1;
+  if (hasTexture(textures, kOcclusion)) {
+    const float texel = sampleAt(textures.occlusion, textures.occlusionSampler, mappings[kOcclusion], point).x;
+    surface.occlusion = mix(1.0, texel, material.occlusionStrength);
+  }
+
+  surface.emission = kHasEmission ? material.emission : float3(0);
+  if (hasTexture(textures, kEmission)) {
+    surface.emission *= sampleAt(textures.emission, textures.emissionSampler, mappings[kEmission], point).rgb;
+  }
+  return surface;
+}
+
+// How the compute path keeps a surface between its material and lighting kernels.
+struct PackedSurface {
+  uint normal;
+  uint albedoAndOcclusion;  // Square roots, which spend the eight bits where the eye needs them.
+  uint finish;              // Roughness, metallic, and the two flags.
+  uint emission;            // Three mantissas and an exponent.
+};
+
+inline void store(device PackedSurface& packed, thread const Surface& surface) {
+  packed.normal = pack_float_to_snorm2x16(toOctahedral(surface.normal));
+  packed.albedoAndOcclusion = pack_float_to_unorm4x8(sqrt(float4(surface.albedo, surface.occlusion)));
+  packed.finish =
+      pack_float_to_unorm4x8(float4(surface.roughness, surface.metallic, surface.unlit, surface.catchesShadows));
+  if (kHasEmission) {
+    const float exponent = ceil(log2(max(max3(surface.emission.r, surface.emission.g, surface.emission.b), 1e-9)));
+    packed.emission = pack_float_to_unorm4x8(float4(surface.emission * exp2(-exponent), (exponent + 128) / 255));
+  }
+}
+
+inline Surface load(device const PackedSurface& packed) {
+  const float4 roots = unpack_unorm4x8_to_float(packed.albedoAndOcclusion);
+  const float4 finish = unpack_unorm4x8_to_float(packed.finish);
+  Surface surface;
+  surface.albedo = roots.rgb * roots.rgb;
+  surface.alpha = 1;
+  surface.normal = normalize(fromOctahedral(unpack_snorm2x16_to_float(packed.normal)));
+  surface.emission = 0;
+  surface.roughness = finish.x;
+  surface.metallic = finish.y;
+  surface.occlusion = roots.a * roots.a;
+  surface.unlit = finish.z > 0;
+  surface.catchesShadows = finish.w > 0;
+  if (kHasEmission) {
+    const float4 emission = unpack_unorm4x8_to_float(packed.emission);
+    surface.emission = emission.rgb * exp2(rint(emission.a * 255) - 128);
+  }
+  return surface;
+}

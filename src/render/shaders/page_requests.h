@@ -1,0 +1,74 @@
+// Gives memory to the shadow-map pages that a receiver will read.
+#pragma once
+
+#include "shadow_maps.h"
+
+struct PageRequests {
+  constant Frame& frame [[buffer(kSlotFrame)]];
+  constant Lights& lights [[buffer(kSlotLights)]];
+  device const View* views [[buffer(kSlotViews)]];
+  device uint* table [[buffer(kSlotPageTable)]];
+  device Page* pages [[buffer(kSlotPages)]];
+  device Demand& demand [[buffer(kSlotDemand)]];
+  device ViewDemand* viewDemands [[buffer(kSlotViewDemands)]];
+};
+
+inline void allocatePage(thread const PageRequests& requests, uint view, uint entry, uint2 position) {
+  constant ShadowTuning& tuning = requests.frame.shadows;
+  const uint first = fetchAdd(requests.demand.tiles.count, kTilesPerPage);
+  const uint page = tuning.firstFreshPage + first / kTilesPerPage;
+  // The host sees from the count that the pool ran out, and draws again.
+  if (page >= tuning.pageCapacity) return;
+  cover(requests.demand.tiles, first, first + kTilesPerPage);
+  fetchMax(requests.table[entry], page);
+  requests.pages[page] = {view, position.x, position.y};
+
+  device ViewDemand& demand = requests.viewDemands[view];
+  fetchMax(demand.invertedMin[0], ~position.x);
+  fetchMax(demand.invertedMin[1], ~position.y);
+  fetchMax(demand.end[0], position.x + 1);
+  if (fetchMax(demand.end[1], position.y + 1) == 0) {
+    requests.viewDemands[fetchAdd(requests.demand.activeViews, 1)].activeView = view;
+  }
+}
+
+// The radius is under half a page, so the square touches no more pages than its corners do.
+inline void requestSquare(thread const PageRequests& requests, thread const MapPoint& point, uint index, float radius) {
+  const uint view = point.firstView + index;
+  const MapLevel level = openLevel(requests.views[view], point);
+  const int2 from = clamp(int2(floor(level.centre - radius)), int2(0), level.size - 1);
+  const int2 to = clamp(int2(floor(level.centre + radius)) + 1, int2(0), level.size - 1);
+  if (requests.table[level.entryOf(from)] != 0 && all((from ^ to) < int(kPageSize))) return;
+
+  for (int y = from.y >> kPageShift; y <= to.y >> kPageShift; ++y) {
+    for (int x = from.x >> kPageShift; x <= to.x >> kPageShift; ++x) {
+      const uint entry = level.entryOf(int2(x, y) << kPageShift);
+      if (requests.table[entry] == 0 && fetchMax(requests.table[entry], 1) == 0) {
+        allocatePage(requests, view, entry, uint2(x, y));
+      }
+    }
+  }
+}
+
+inline void requestPages(thread const PageRequests& requests, thread const Receiver& receiver) {
+  constant Frame& frame = requests.frame;
+  // The slack covers the lighting pass rounding differently.
+  const float radius = frame.shadows.filterRadius + 0.05;
+  for (uint i = 0; i < lightCount(frame); ++i) {
+    constant LightRecord& light = requests.lights.all[i];
+    const Incidence incidence = incidenceOn(light, receiver);
+    if (castsShadows(light) && incidence.attenuation > 0) {
+      const MapPoint point = project(light, receiver);
+      const LevelChoice choice = chooseLevel(frame, light, receiver, point, incidence.toLight);
+      uint last = choice.level + (choice.nextShare > 0 ? 1 : 0);
+      const bool soft = kSoftShadows && light.spread > 0;
+      if (soft) {
+        const float scale = requests.views[point.firstView + choice.level].mapScale;
+        last = max(last, choice.level + softLevelCount(light, point, choice.level, scale));
+      }
+      for (uint level = choice.level; level <= last; ++level) {
+        requestSquare(requests, point, level, soft ? kSoftReach + 1 : radius);
+      }
+    }
+  }
+}

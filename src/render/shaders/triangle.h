@@ -1,0 +1,138 @@
+// Triangle set-up and coverage. Coverage is exact integer arithmetic with the top-left rule, so triangles that share
+// an edge leave no gap and draw no pixel twice.
+#pragma once
+
+#include "raster_target.h"
+
+constant int kSubpixelShift = 8;
+constant int kSubpixels = 1 << kSubpixelShift;
+// In pixels from a view's centre. Floats are exact to a subpixel up to here, and edge steps fit 32 bits.
+constant float kGuardBand = 32000;
+
+struct Corner {
+  float4 clip;
+  float3 mask;  // See maskInputs().
+};
+
+struct Corners {
+  Corner a, b, c;
+};
+
+inline bool isMasked(device const InstanceRecord& instance) { return kHasMasks && (instance.flags & kMasked) != 0; }
+
+inline Corner loadCorner(thread const Geometry& geometry, device const InstanceRecord& instance, ClipMatrix clip, uint index) {
+  Corner corner = {toClip(clip, geometry.positions[index]), float3(0)};
+  if (isMasked(instance)) {
+    const Vertex vertexData = fetchVertex(geometry, index);
+    corner.mask = maskInputs(geometry.materials[instance.material], vertexData.uvs, vertexData.color.a);
+  }
+  return corner;
+}
+
+inline Corners loadCorners(thread const Geometry& geometry, thread const RasterTarget& target, ClusterItem item, uint triangle) {
+  device const InstanceRecord& instance = geometry.instances[item.instance];
+  const ClipMatrix clip = meshToClip(target.views[item.view], instance);
+  const uint3 indices = geometry.indices[triangle];
+  return {loadCorner(geometry, instance, clip, indices.x), loadCorner(geometry, instance, clip, indices.y),
+          loadCorner(geometry, instance, clip, indices.z)};
+}
+
+// Not negative inside the four sides of the guard band.
+inline float4 guardDistances(float4 clip) { return kGuardBand * clip.w + float4(clip.xy, -clip.xy); }
+inline float nearDistance(float4 clip) { return clip.w - clip.z; }
+inline bool needsClipping(float4 clip) { return max(abs(clip.x), abs(clip.y)) > kGuardBand * clip.w || nearDistance(clip) < 0; }
+
+inline int2 snap(float4 clip, int2 viewSize) {
+  return int2(rint(clip.xy * (kSubpixels / clip.w))) + (viewSize - 1) * (kSubpixels / 2);
+}
+
+// The pixels whose centres lie in the triangle's bounds.
+inline PixelRect pixelBounds(thread const Outline& outline) {
+  return {(min3(outline.a, outline.b, outline.c) + (kSubpixels - 1)) >> kSubpixelShift,
+          max3(outline.a, outline.b, outline.c) >> kSubpixelShift};
+}
+
+inline bool keepsSide(constant Frame& frame, uint flags, bool clockwise) {
+  const bool front = clockwise == ((flags & kMirrored) != 0);
+  if (kToShadowMap) return !(front && (flags & kClosed) != 0 && frame.shadows.backFaces != 0);
+  return front || (flags & kDoubleSided) != 0;
+}
+
+// Returns the wanted pixels that the triangle may cover. The record is usable when there are any.
+inline PixelRect setUp(thread const RasterTarget& target, device const InstanceRecord& instance, uint view, uint triangle,
+                       thread const Corners& corners, thread TriangleRecord& record) {
+  const int2 viewSize = target.views[view].size;
+  const int2 a = snap(corners.a.clip, viewSize);
+  const int2 b = snap(corners.b.clip, viewSize);
+  const int2 c = snap(corners.c.clip, viewSize);
+  const long area = long(b.x - a.x) * long(c.y - a.y) - long(b.y - a.y) * long(c.x - a.x);
+  const bool clockwise = area > 0;
+
+  // What a value gains for each pixel, from what it gains towards b and towards c.
+  const float scale = kSubpixels / float(area);
+  const float2 fromB = float2(c.y - a.y, a.x - c.x) * scale;
+  const float2 fromC = float2(a.y - b.y, b.x - a.x) * scale;
+  const float3 inverseW = 1 / float3(corners.a.clip.w, corners.b.clip.w, corners.c.clip.w);
+  const float3 depths = float3(corners.a.clip.z, corners.b.clip.z, corners.c.clip.z) * inverseW;
+  const float2 slope = fromB * (depths.y - depths.x) + fromC * (depths.z - depths.x);
+  record.outline = {a, clockwise ? b : c, clockwise ? c : b, depths.x, slope.x, slope.y,
+                    triangle + instance.idOffset, view, isMasked(instance) ? instance.material : uint(kNone)};
+
+  const float4 atA = float4(corners.a.mask, 1) * inverseW.x;
+  const float4 towardsB = float4(corners.b.mask, 1) * inverseW.y - atA;
+  const float4 towardsC = float4(corners.c.mask, 1) * inverseW.z - atA;
+  record.mask = {atA, towardsB * fromB.x + towardsC * fromC.x, towardsB * fromB.y + towardsC * fromC.y};
+
+  PixelRect rect = pixelBounds(record.outline).within(wantedRect(target, view));
+  if (area == 0 || !keepsSide(target.frame, instance.flags, clockwise)) rect.to.x = rect.from.x - 1;
+  return rect;
+}
+
+// The three edge functions at one pixel, and their steps. A pixel is covered when none is negative.
+struct Edges {
+  int3 value, perX, perY;
+};
+
+// Good for pixels within a tile of this one, or anywhere in a small triangle: distant edges are clamped.
+inline Edges edgesAt(thread const Outline& outline, int2 pixel) {
+  const int3 x = int3(outline.a.x, outline.b.x, outline.c.x);
+  const int3 y = int3(outline.a.y, outline.b.y, outline.c.y);
+  const int3 perX = y - y.yzx;
+  const int3 perY = x.yzx - x;
+  const int3 excludesTies = select(int3(1), int3(0), perX > 0 || (perX == 0 && perY > 0));
+  const long3 exact = long3(perX) * long3(pixel.x * kSubpixels - x) + long3(perY) * long3(pixel.y * kSubpixels - y);
+  const long3 value = (exact - long3(excludesTies)) >> kSubpixelShift;
+  return {int3(clamp(value, long3(-(1 << 30)), long3(1 << 30))), perX, perY};
+}
+
+inline float2 fromCornerA(thread const Outline& outline, int2 pixel) {
+  return float2(pixel * kSubpixels - outline.a) * (1.0 / kSubpixels);
+}
+
+inline float depthOf(thread const Outline& outline, int2 pixel) {
+  return outline.depth + dot(float2(outline.depthPerX, outline.depthPerY), fromCornerA(outline, pixel));
+}
+
+inline bool passesMaskAt(thread const Geometry& geometry, thread const Outline& outline, thread const MaskPlanes& planes, int2 pixel) {
+  const float2 offset = fromCornerA(outline, pixel);
+  const float4 value = planes.value + planes.perX * offset.x + planes.perY * offset.y;
+  return passesMask(geometry, outline.maskedMaterial, value.xyz / value.w);
+}
+
+// Tests squares of pixels against the edges in floats, erring towards overlap.
+struct OverlapTest {
+  float3 value, perX, perY;  // The value is at pixel (0, 0).
+
+  bool touches(int2 origin, int side) const {
+    const float2 centre = float2(origin) + 0.5 * (side - 1);
+    return all(value + perX * centre.x + perY * centre.y + (abs(perX) + abs(perY)) * (0.5 * side - 0.4) >= 0.0);
+  }
+};
+
+inline OverlapTest overlapTest(thread const Outline& outline) {
+  const float3 x = float3(outline.a.x, outline.b.x, outline.c.x) * (1.0 / kSubpixels);
+  const float3 y = float3(outline.a.y, outline.b.y, outline.c.y) * (1.0 / kSubpixels);
+  const float3 perX = y - y.yzx;
+  const float3 perY = x.yzx - x;
+  return {-(perX * x + perY * y), perX, perY};
+}

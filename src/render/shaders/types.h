@@ -1,0 +1,376 @@
+// The data that the renderer's host code and shaders share.
+//
+// Frame space has the world's axes and its origin at the eye. Depth is reversed in every view: 1 is nearest and 0 is
+// empty, so that a zeroed buffer is a cleared one and depths order like their bits.
+#pragma once
+
+#include <simd/simd.h>
+
+#ifdef __METAL_VERSION__
+#define GNOMON_DEVICE device
+#define GNOMON_CONSTANT constant
+#else
+#include <cstdint>
+#define GNOMON_DEVICE
+#define GNOMON_CONSTANT inline constexpr
+#endif
+
+namespace gnomon::gpu {
+
+enum : uint32_t {
+  kClusterSize = 64,  // Triangles.
+  kMaxLods = 8,
+  kMaxLights = 256,
+  kMaxCascades = 16,
+  kPageShift = 6,
+  kPageSize = 1 << kPageShift,
+  kPageTexels = kPageSize * kPageSize,
+  kReservedPages = 2,  // Table entries 0 (absent) and 1 (being claimed) both lead to an empty page.
+  kPagesPerLayer = 256,  // In the texture that hardware comparison reads.
+  kTileShift = 4,
+  kTileSize = 1 << kTileShift,
+  kTilesPerPage = kPageTexels / (kTileSize * kTileSize),
+  kBlockSize = 8,  // Pixel kernels take a square of this side for each threadgroup.
+  kNone = 0xFFFFFFFF,
+};
+
+// Work items are spread over a grid of kGridWidth x rows x kGridDepth threadgroups. That lifts the limit of 65,535 on
+// one axis, and gives each core of a CPU device a share from every part of the list.
+enum : uint32_t { kGridWidth = 32, kGridDepth = 16, kItemsPerGridRow = kGridWidth * kGridDepth };
+
+// A mesh is simplified until its error reaches this share of a pixel or texel.
+GNOMON_CONSTANT float kLodTolerance = 0.5F;
+
+// Bits of the one function constant that specialises every shader.
+enum Feature : uint32_t {
+  kFeatureTextures = 0x1F,  // One bit for each TextureRole.
+  kFeatureEmission = 1 << 5,
+  kFeatureExtras = 1 << 6,  // Tangents, colours or a second set of texture coordinates.
+  kFeatureMasks = 1 << 7,
+  kFeatureCpu = 1 << 8,
+  kFeatureShadowTarget = 1 << 9,
+  kFeatureAnyLights = 1 << 10,  // Anything but a single sun that casts shadows.
+  kFeatureSoftShadows = 1 << 11,
+  kFeatureFixedSplits = 1 << 12,
+  kFeatureManualBias = 1 << 13,
+  kFeatureEnvironment = 1 << 14,
+  kFeatureAmbientOcclusion = 1 << 15,
+  kFeatureTemporal = 1 << 16,
+  kFeatureOverlay = 1 << 17,
+  kFeatureOneTextureSet = 1 << 18,
+  kFeatureFilterShift = 20,
+  kFeatureFilter = 7 << kFeatureFilterShift,
+  kFeatureShowShift = 24,
+  kFeatureShow = 7 << kFeatureShowShift,
+};
+
+enum Filter : uint32_t { kFilterHard, kFilterHardware, kFilterPcf, kFilterPoisson, kFilterBilinear };
+enum Output : uint32_t { kShowColor, kShowShadow, kShowDepth, kShowNormal, kShowCascades };
+
+enum BufferSlot : uint32_t {
+  kSlotPositions,
+  kSlotAttributes,
+  kSlotExtras,
+  kSlotIndices,
+  kSlotInstances,
+  kSlotMeshes,
+  kSlotClusterBounds,
+  kSlotOwners,
+  kSlotMaterials,
+  kSlotMaskTexels,
+  kSlotFrame,
+  kSlotLights,
+  kSlotViews,
+  kSlotPageTable,
+  kSlotPool,
+  kSlotPages,
+  kSlotDemand,
+  kSlotViewDemands,
+  kSlotVisibility,
+  kSlotReceivers,
+  kSlotSurfaces,
+  kSlotPass,  // Small values for one draw or dispatch.
+  kSlotFirstScratch,  // Each pass has its own use for the rest.
+  kSlotCounters = kSlotFirstScratch,
+  kSlotBatches,
+  kSlotClusters,
+  kSlotClipped,
+  kSlotLarge,
+  kSlotRecords,
+  kSlotNodes,
+  kSlotHeads,
+  kSlotSetLists = kSlotFirstScratch,
+  kSlotSetBlocks,
+  kSlotSetSeen,
+  kSlotSetRange,
+  kSlotDrawList = kSlotFirstScratch,
+  kSlotWindow,
+};
+
+enum TextureRole : uint32_t { kBaseColor, kMetallicRoughness, kNormalMap, kOcclusion, kEmission, kTextureRoles };
+
+enum TextureSlot : uint32_t {
+  kSlotEnvironment = kTextureRoles,
+  kSlotComparedPool,
+  kSlotSource,
+  kSlotTarget,
+  kSlotHistory,
+  kSlotNextHistory,
+};
+
+enum VertexAttribute : uint32_t {
+  kAttributePosition,
+  kAttributeNormal,
+  kAttributeUv,
+  kAttributeTangent,
+  kAttributeSecondUv,
+  kAttributeColor,
+};
+
+struct VertexAttributes {
+  uint32_t normal;  // Octahedral, as two signed 16-bit fractions.
+  float u, v;
+};
+
+struct VertexExtras {
+  uint32_t tangent;  // Four signed 8-bit fractions. Zero when the mesh has none.
+  float u, v;
+  uint32_t redGreen, blueAlpha;  // Unsigned 16-bit fractions.
+};
+
+struct Box {
+  simd_float3 centre;
+  simd_float3 halfSize;
+};
+
+// Levels of detail start on a cluster boundary.
+struct Lod {
+  uint32_t firstTriangle;
+  uint32_t triangleCount;
+  float error;
+};
+
+struct MeshRecord {
+  Box bounds;
+  Lod lods[kMaxLods];
+  uint32_t lodCount;
+};
+
+enum InstanceFlag : uint32_t {
+  kMirrored = 1 << 0,
+  kDoubleSided = 1 << 1,
+  kClosed = 1 << 2,
+  kFlatShaded = 1 << 3,
+  kMasked = 1 << 4,
+  kSkipsCamera = 1 << 5,  // Nothing of it is opaque.
+  kSkipsShadows = 1 << 6,
+  kUnlit = 1 << 7,
+  kShadowCatcher = 1 << 8,
+};
+
+// Translations are sums of two floats, so that subtracting a view's origin loses nothing.
+struct InstanceRecord {
+  simd_float4 rows[3];
+  simd_float3 translationLow;
+  uint32_t mesh;
+  uint32_t material;
+  uint32_t flags;
+  uint32_t idOffset;  // Makes a triangle's index unique in the scene.
+  float largestScale;
+  float featureSize;    // The distance over which the surface turns by a radian.
+  float firstLodError;  // In world units.
+};
+
+// For each cluster's worth of triangle ids.
+struct Owner {
+  uint32_t instance;
+  uint32_t textureSet;
+};
+
+struct UvMapping {
+  simd_float2 fromU, fromV, offset;
+  uint32_t uvSet;  // kNone when there is no texture.
+};
+
+// Materials that differ only in their factors share a texture set, and one dispatch shades them all.
+struct TextureSetRecord {
+  UvMapping mappings[kTextureRoles];
+  uint32_t index;
+};
+
+enum WrapMode : uint32_t { kWrapRepeat, kWrapClamp, kWrapMirror };
+
+// Alpha lives in a buffer so that one rasteriser dispatch can test the masks of every material.
+struct MaskRecord {
+  UvMapping mapping;
+  simd_int2 size;
+  simd_uint2 wrap;
+  uint32_t firstTexel;
+  uint32_t nearest;
+  float cameraCutoff;
+  float shadowCutoff;
+};
+
+struct MaterialRecord {
+  simd_float4 baseColor;
+  simd_float3 emission;
+  float metallic;
+  float roughness;
+  float normalScale;
+  float occlusionStrength;
+  MaskRecord mask;
+};
+
+// What a rasteriser draws into: the picture, which is view 0, or one level of one face of a shadow map.
+struct View {
+  // From offsets to the origin, to clip space. Clip x and y over w are pixels from the view's centre, y down.
+  simd_float4 rows[4];
+  simd_float3 originHigh;
+  simd_float3 originLow;
+  // From the light's map coordinates to texels.
+  simd_float2 mapOffset;
+  float mapScale;
+  uint32_t firstEntry;  // In the page table.
+  simd_int2 size;
+  float texelSize;  // At w = 1.
+};
+
+enum LightKind : uint32_t { kSun, kNarrowSpot, kCube };
+
+struct LightRecord {
+  simd_float3 axes[3];  // Right, down and forward.
+  simd_float3 position;
+  simd_float3 radiance;
+  uint32_t kind;
+  uint32_t firstView;
+  uint32_t levelCount;  // Zero when it casts no shadow.
+  float levelOffset;    // The level of a texel of size t in map coordinates is log2(t) plus this.
+  float depthScale;     // Depth is depthOffset - depthScale * z for a sun, and depthScale / w for the others.
+  float depthOffset;
+  float depthRange;  // In world units.
+  float spread;      // A penumbra's half width in map coordinates, for each unit of depth between caster and receiver.
+  float inverseRange;
+  float coneScale, coneOffset;
+};
+
+struct Lights {
+  LightRecord all[kMaxLights];
+};
+
+struct ShadowTuning {
+  float texelsPerPixelEdge;  // The inverse of the largest texel, in pixels.
+  float mostRefinement;      // How much finer texels may get on surfaces that the light grazes.
+  float reachStart;          // A sun's texel is at least (view depth - reachStart) * reachScale,
+  float reachScale;          // which keeps a telephoto view inside the largest map.
+  float roundingError;       // What floats lose at the scale of the scene.
+  float blendBand;
+  float constantBias, slopeBias;
+  float filterRadius;  // In texels.
+  uint32_t filterSize;
+  uint32_t backFaces;
+  uint32_t firstFreshPage;  // Earlier pages were drawn by earlier frames.
+  uint32_t pageCapacity;
+  simd_float4 splits[kMaxCascades];  // x and y are a cascade's first and last view depth.
+};
+
+struct Capacities {
+  uint32_t batches, clusters, clipped, large, records, nodes;
+};
+
+struct Frame {
+  // A pixel's offset from the view axis is (lateral + x * lateralPerX + y * lateralPerY) * w.
+  simd_float3 forward, lateral, lateralPerX, lateralPerY;
+  simd_float4 depthToDistance;  // View depth is (x * depth + y) / (z * depth + w).
+  simd_float3 irradiance[9];    // Over pi, as weights of the terms in harmonicTerms().
+  simd_uint2 size;
+  simd_float2 depthShown;  // The view depths that show as white and as black.
+  uint32_t stride;         // Of the per-pixel buffers.
+  uint32_t instanceCount;
+  uint32_t lightCount;
+  float perspective;  // 1, or 0 for an orthographic camera.
+  float pixelSize;    // At w = 1.
+  float textureSharpness;
+  float noiseOffset;
+  float occlusionRadius;  // In pixels.
+  float exposure;
+  float backgroundScale;
+  float ambientScale;
+  float environmentLevels;
+  uint32_t transparent;
+  uint32_t toneMaps;
+  uint32_t encodes;  // The lighting kernel writes the finished picture.
+  Capacities capacity;
+  ShadowTuning shadows;
+};
+
+// Indirect dispatch arguments, then how many items were asked for. That may exceed the list's capacity: the host
+// then grows the list and draws again.
+struct WorkList {
+  uint32_t threadgroups[3];
+  uint32_t count;
+};
+
+struct RasterCounters {
+  WorkList batches, clusters, clipped, large;
+  uint32_t records, nodes;
+};
+
+// The pages that a view needs drawn. Minima are stored inverted, so that zero is an empty rectangle.
+struct ViewDemand {
+  uint32_t invertedMin[2];
+  uint32_t end[2];
+  uint32_t activeView;  // An element of the list of views that need any.
+};
+
+struct Demand {
+  WorkList tiles;
+  uint32_t activeViews;
+};
+
+struct Page {
+  uint32_t view;
+  uint32_t x, y;
+};
+
+// One cluster, or a run of them, of one instance in one view.
+struct ClusterItem {
+  uint32_t instance, view, firstTriangle, triangleCount;
+};
+
+// A triangle on the pixel grid, clockwise, in 1/256 pixels with pixel centres on whole numbers.
+struct Outline {
+  simd_int2 a, b, c;
+  float depth, depthPerX, depthPerY;  // At corner a, and for each pixel from it.
+  uint32_t id;
+  uint32_t view;
+  uint32_t maskedMaterial;  // Or kNone.
+};
+
+// (u, v, alpha, 1) / w, at corner a and for each pixel from it.
+struct MaskPlanes {
+  simd_float4 value, perX, perY;
+};
+
+struct TriangleRecord {
+  Outline outline;
+  MaskPlanes mask;
+};
+
+// The rectangle of a view that a render pass covers.
+struct Window {
+  simd_float2 scale, offset;  // From the view's clip space to Metal's.
+  uint32_t view;
+};
+
+struct SetRange {
+  uint32_t first, count;
+};
+
+struct Resolve {
+  simd_float4 toPrevious[3];  // From frame space to the last frame's pixel x, pixel y and w.
+  simd_float2 jitter;
+  float weight;  // Of the new sample.
+  uint32_t srgb;
+};
+
+}  // namespace gnomon::gpu
