@@ -41,6 +41,8 @@ class Renderer {
 
   // Copies the scene, with its lights, to the device.
   void setScene(const Scene& scene);
+  // The same, but it empties each image once that is on the device, which lowers the peak of memory.
+  void setSceneReleasingImages(Scene& scene);
   // Takes new instance transforms, deforming meshes and lights from the same scene, as after pose().
   void updateScene(const Scene& scene);
   void setLights(const std::vector<Light>& lights);

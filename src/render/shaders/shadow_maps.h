@@ -172,7 +172,6 @@ inline float depthAt(thread const ShadowMaps& maps, thread const MapLevel& level
 
 // Soft shadows read each level out to this many texels, and coarser levels for what lies farther.
 constant float kSoftReach = 16;
-constant uint kMostSoftLevels = 7;
 
 // A caster right at a point light would hide any angle, so look no nearer to it than a quarter of the way.
 inline float widestPossiblePenumbra(constant LightRecord& light, thread const MapPoint& point) {

@@ -23,3 +23,21 @@ kernel void storeWindowPages(depth2d<float> window [[texture(kSlotSource)]], con
     pool[texelInPool(page, int2(column, row))] = window.read(origin + uint2(column, row));
   }
 }
+
+// Enters the pages of earlier frames in this frame's table, and drops those that no map covers any more.
+[[max_total_threads_per_threadgroup(64)]]
+kernel void keepPages(PageRequests requests, device const ViewMove* moves [[buffer(kSlotDrawList)]],
+                      uint index [[thread_position_in_grid]]) {
+  if (index < kReservedPages || index >= requests.frame.shadows.firstFreshPage) return;
+  device Page& page = requests.pages[index];
+  if (page.view == kNone) return;
+  const ViewMove move = moves[page.view];
+  const int2 position = int2(page.x, page.y) + int2(move.shiftX, move.shiftY);
+  page = {uint(kNone), uint(position.x), uint(position.y)};
+  if (move.view == kNone) return;
+  const MapLevel level = openLevel(requests.views[move.view], MapPoint{});
+  if (level.holds(position * int(kPageSize))) {
+    page.view = move.view;
+    requests.table[level.entryOf(position * int(kPageSize))] = index;
+  }
+}

@@ -26,6 +26,7 @@ enum : uint32_t {
   kPageSize = 1 << kPageShift,
   kPageTexels = kPageSize * kPageSize,
   kReservedPages = 2,  // Table entries 0 (absent) and 1 (being claimed) both lead to an empty page.
+  kMostSoftLevels = 7,  // Soft shadows read this many levels above a receiver's own.
   kPagesPerLayer = 256,  // In the texture that hardware comparison reads.
   kTileShift = 4,
   kTileSize = 1 << kTileShift,
@@ -99,6 +100,7 @@ enum BufferSlot : uint32_t {
   kSlotRecords,
   kSlotNodes,
   kSlotHeads,
+  kBufferSlots,
   kSlotSetLists = kSlotFirstScratch,
   kSlotSetBlocks,
   kSlotSetSeen,
@@ -116,6 +118,7 @@ enum TextureSlot : uint32_t {
   kSlotTarget,
   kSlotHistory,
   kSlotNextHistory,
+  kTextureSlots,
 };
 
 enum VertexAttribute : uint32_t {
@@ -330,6 +333,12 @@ struct Demand {
 struct Page {
   uint32_t view;
   uint32_t x, y;
+};
+
+// Where the pages of one of the last frame's views lie now.
+struct ViewMove {
+  uint32_t view;  // Or kNone.
+  int32_t shiftX, shiftY;
 };
 
 // One cluster, or a run of them, of one instance in one view.

@@ -1,0 +1,164 @@
+#include "render/clusters.h"
+
+#include <meshoptimizer.h>
+#include <tbb/parallel_invoke.h>
+
+#include <algorithm>
+#include <bit>
+#include <cfloat>
+
+#include "scene/math.h"
+
+namespace gnomon::render {
+namespace {
+
+constexpr size_t kFewestSimplifiedTriangles = 2 * gpu::kClusterSize;
+constexpr size_t kFewestParallelTriangles = 1 << 15;
+
+using Triangle = std::array<uint32_t, 3>;
+
+struct PlacedTriangle {
+  Float3 cornerSum;
+  uint32_t index;
+};
+
+std::span<const Triangle> trianglesOf(std::span<const uint32_t> indices) {
+  return {reinterpret_cast<const Triangle*>(indices.data()), indices.size() / 3};
+}
+
+std::array<simd_float3, 3> cornersOf(const std::vector<Float3>& values, const Triangle& triangle) {
+  return {toSimd(values[triangle[0]]), toSimd(values[triangle[1]]), toSimd(values[triangle[2]])};
+}
+
+// Halves along the longest axis, at a multiple of the cluster size, until each part is one cluster.
+void splitIntoClusters(std::span<PlacedTriangle> triangles) {
+  if (triangles.size() <= gpu::kClusterSize) return;
+  simd_float3 low = toSimd(triangles[0].cornerSum);
+  simd_float3 high = low;
+  for (const PlacedTriangle& triangle : triangles) {
+    low = simd::min(low, toSimd(triangle.cornerSum));
+    high = simd::max(high, toSimd(triangle.cornerSum));
+  }
+  const simd_float3 size = high - low;
+  const int axis = size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+  const size_t half = (triangles.size() / gpu::kClusterSize + 1) / 2 * gpu::kClusterSize;
+  std::ranges::nth_element(triangles, triangles.begin() + half, {},
+                           [axis](const PlacedTriangle& triangle) { return triangle.cornerSum[axis]; });
+  const auto first = [&] { splitIntoClusters(triangles.first(half)); };
+  const auto second = [&] { splitIntoClusters(triangles.subspan(half)); };
+  if (triangles.size() < kFewestParallelTriangles) {
+    first();
+    second();
+  } else {
+    tbb::parallel_invoke(first, second);
+  }
+}
+
+void addLod(ClusteredMesh& result, const Mesh& mesh, std::span<const uint32_t> indices, float error) {
+  const std::span<const Triangle> triangles = trianglesOf(indices);
+  std::vector<PlacedTriangle> placed(triangles.size());
+  for (uint32_t i = 0; i < triangles.size(); ++i) {
+    const auto [a, b, c] = cornersOf(mesh.positions, triangles[i]);
+    placed[i] = {toFloat3(a + b + c), i};
+  }
+  splitIntoClusters(placed);
+  result.lods.push_back({static_cast<uint32_t>(result.indices.size() / 3), static_cast<uint32_t>(placed.size()), error});
+  while (placed.size() % gpu::kClusterSize != 0) placed.push_back(placed.back());
+  result.indices.reserve(result.indices.size() + 3 * placed.size());
+  for (const PlacedTriangle& entry : placed) {
+    for (const uint32_t index : triangles[entry.index]) result.indices.push_back(index);
+  }
+}
+
+void addSimplerLods(ClusteredMesh& result, const Mesh& mesh) {
+  const float* positions = mesh.positions[0].data();
+  const float scale = meshopt_simplifyScale(positions, mesh.positions.size(), sizeof(Float3));
+  std::vector<uint32_t> indices = mesh.indices;
+  float error = 0;
+  while (result.lods.size() < gpu::kMaxLods && indices.size() / 3 > kFewestSimplifiedTriangles) {
+    float added = 0;
+    std::vector<uint32_t> simpler(indices.size());
+    simpler.resize(meshopt_simplify(simpler.data(), indices.data(), indices.size(), positions, mesh.positions.size(),
+                                    sizeof(Float3), indices.size() / 3 * 2 / 5 * 3, 1, 0, &added));
+    if (simpler.empty() || simpler.size() > indices.size() * 3 / 4) break;
+    // Each level is made from the one before, so their errors add up.
+    error += added * scale;
+    indices = std::move(simpler);
+    addLod(result, mesh, indices, error);
+  }
+}
+
+uint64_t mixBits(uint64_t value) {
+  value = (value ^ value >> 31) * 0x9E3779B97F4A7C15;
+  return value ^ value >> 29;
+}
+
+uint64_t hashOf(simd_float3 position) {
+  // Adding zero turns -0 into 0.
+  const auto bits = [](float value) { return uint64_t{std::bit_cast<uint32_t>(value + 0.0F)}; };
+  return mixBits(mixBits(bits(position.x) << 32 | bits(position.y)) + bits(position.z));
+}
+
+}  // namespace
+
+ClusteredMesh buildClusters(const Mesh& mesh, bool simplify) {
+  ClusteredMesh result;
+  if (mesh.topology != Topology::Triangles) {
+    result.indices = mesh.indices;
+    while (result.indices.size() % (3 * gpu::kClusterSize) != 0) result.indices.push_back(result.indices.back());
+    result.lods.push_back({});
+    return result;
+  }
+  addLod(result, mesh, mesh.indices, 0);
+  if (simplify) addSimplerLods(result, mesh);
+  return result;
+}
+
+gpu::Box boxAround(std::span<const Float3> positions, std::span<const uint32_t> indices) {
+  if (indices.empty()) return {};
+  simd_float3 low = toSimd(positions[indices[0]]);
+  simd_float3 high = low;
+  for (const uint32_t index : indices) {
+    low = simd::min(low, toSimd(positions[index]));
+    high = simd::max(high, toSimd(positions[index]));
+  }
+  const simd_float3 centre = 0.5F * low + 0.5F * high;
+  return {centre, simd::max(high - centre, centre - low) * (1 + 8 * FLT_EPSILON)};
+}
+
+bool isClosed(const Mesh& mesh) {
+  if (mesh.topology != Topology::Triangles || mesh.indices.empty()) return false;
+  const simd_float3 origin = toSimd(mesh.positions[mesh.indices[0]]);
+  // An edge and its reverse cancel, so only a mesh with no open edge sums to zero.
+  const auto edge = [](uint64_t from, uint64_t to) { return mixBits(from + 3 * to) - mixBits(to + 3 * from); };
+  uint64_t openEdges = 0;
+  double volume = 0;
+  double unsignedVolume = 0;
+  for (const Triangle& triangle : trianglesOf(mesh.indices)) {
+    const auto [a, b, c] = cornersOf(mesh.positions, triangle);
+    const std::array<uint64_t, 3> hashes = {hashOf(a), hashOf(b), hashOf(c)};
+    openEdges += edge(hashes[0], hashes[1]) + edge(hashes[1], hashes[2]) + edge(hashes[2], hashes[0]);
+    const double share = simd::dot(a - origin, simd::cross(b - a, c - a));
+    volume += share;
+    unsignedVolume += std::abs(share);
+  }
+  return openEdges == 0 && volume > 1e-5 * unsignedVolume;
+}
+
+float turningDistance(const Mesh& mesh) {
+  double area = 0;
+  double turning = 0;
+  if (mesh.topology == Topology::Triangles && !mesh.normals.empty()) {
+    for (const Triangle& triangle : trianglesOf(mesh.indices)) {
+      const auto [a, b, c] = cornersOf(mesh.positions, triangle);
+      const auto [atA, atB, atC] = cornersOf(mesh.normals, triangle);
+      const double weight = simd::length(simd::cross(b - a, c - a));
+      if (!(weight > 0)) continue;
+      area += weight;
+      turning += weight * (simd::distance(atA, atB) + simd::distance(atA, atC)) / (simd::distance(a, b) + simd::distance(a, c));
+    }
+  }
+  return turning > 0 ? static_cast<float>(area / turning) : INFINITY;
+}
+
+}  // namespace gnomon::render

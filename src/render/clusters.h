@@ -1,0 +1,28 @@
+// Prepares a mesh for culling: compact clusters of triangles, levels of detail, and facts about its shape.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "gnomon/scene.h"
+#include "render/shaders/types.h"
+
+namespace gnomon::render {
+
+struct ClusteredMesh {
+  // Every level of detail, each padded to whole clusters by repeating its last triangle.
+  std::vector<uint32_t> indices;
+  std::vector<gpu::Lod> lods;  // From the finest. Triangles count from the start of `indices`.
+};
+
+ClusteredMesh buildClusters(const Mesh& mesh, bool simplify);
+
+gpu::Box boxAround(std::span<const Float3> positions, std::span<const uint32_t> indices);
+
+// Whether the triangles enclose a volume and face out of it. Vertices at one position count as one.
+bool isClosed(const Mesh& mesh);
+
+// The distance over which the surface turns by a radian, on average. Infinite without normals.
+float turningDistance(const Mesh& mesh);
+
+}  // namespace gnomon::render

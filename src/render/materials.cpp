@@ -1,0 +1,199 @@
+#include "render/materials.h"
+
+#include <algorithm>
+
+#include "scene/math.h"
+
+namespace gnomon::render {
+namespace {
+
+// A blended surface is drawn as an opaque one where its alpha reaches the first, and casts where it reaches the second.
+constexpr float kOpaqueAlpha = 0.99F;
+constexpr float kCastingAlpha = 0.5F;
+
+struct RoleRow {
+  TextureRef Material::* reference;
+  TexelLayout layout;
+};
+
+// In the order of gpu::TextureRole.
+constexpr std::array<RoleRow, gpu::kTextureRoles> kRoles{{
+    {&Material::baseColorTexture, TexelLayout::Color},
+    {&Material::metallicRoughnessTexture, TexelLayout::GreenBlue},
+    {&Material::normalTexture, TexelLayout::RedGreen},
+    {&Material::occlusionTexture, TexelLayout::Red},
+    {&Material::emissiveTexture, TexelLayout::Color},
+}};
+
+// In the order of Wrap, which is also that of gpu::WrapMode.
+constexpr std::array<MTL::SamplerAddressMode, 3> kAddressModes = {
+    MTL::SamplerAddressModeRepeat, MTL::SamplerAddressModeClampToEdge, MTL::SamplerAddressModeMirrorRepeat};
+
+struct Range {
+  float least = 1, most = 1;
+};
+
+gpu::UvMapping mappingOf(const TextureRef& reference) {
+  const auto& t = reference.uvTransform;
+  return {{t[0], t[1]}, {t[2], t[3]}, {t[4], t[5]}, reference.image < 0 ? uint32_t{gpu::kNone} : reference.uvSet};
+}
+
+// Equal for materials that can share a texture set.
+auto textureSetKey(const Material& material) {
+  std::array<std::tuple<int, uint8_t, Wrap, Wrap, bool, std::array<float, 6>>, gpu::kTextureRoles> key;
+  for (size_t role = 0; role < key.size(); ++role) {
+    const TextureRef& r = material.*kRoles[role].reference;
+    key[role] = {r.image, r.uvSet, r.wrapU, r.wrapV, r.nearest, r.uvTransform};
+  }
+  return key;
+}
+
+// The alpha channels that masks read, one after another. The first texel is opaque, for masks with no texture.
+class MaskTexels {
+ public:
+  struct Entry {
+    uint32_t first = 0;
+    simd_int2 size = {1, 1};
+    Range alpha;
+  };
+
+  Entry add(const Scene& scene, int index) {
+    if (index < 0) return {};
+    const auto [entry, isNew] = entries_.try_emplace(index);
+    if (!isNew) return entry->second;
+    const Image& image = scene.images[index];
+    const size_t first = texels_.size();
+    const size_t count = size_t{image.width} * image.height;
+    texels_.resize(first + count);
+    uint8_t least = 255;
+    uint8_t most = 0;
+    uint8_t* __restrict to = &texels_[first];
+    const uint8_t* __restrict from = image.pixels.data();
+    for (size_t i = 0; i < count; ++i) {
+      to[i] = from[4 * i + 3];
+      least = std::min(least, to[i]);
+      most = std::max(most, to[i]);
+    }
+    if (least == 255) {
+      texels_.resize(first);
+    } else {
+      entry->second = {static_cast<uint32_t>(first),
+                       {static_cast<int>(image.width), static_cast<int>(image.height)},
+                       {least / 255.0F, most / 255.0F}};
+    }
+    return entry->second;
+  }
+
+  std::span<const uint8_t> texels() const { return texels_; }
+
+ private:
+  std::vector<uint8_t> texels_{255};
+  std::map<int, Entry> entries_;
+};
+
+std::vector<Range> vertexAlphaByMaterial(const Scene& scene) {
+  std::vector<Range> ranges(scene.materials.size());
+  for (const Mesh& mesh : scene.meshes) {
+    for (const Float4& color : mesh.colors) ranges[mesh.material].least = std::min(ranges[mesh.material].least, color[3]);
+  }
+  return ranges;
+}
+
+// Leaves out the work that the material's range of alpha makes needless.
+void applyAlphaMode(const Material& material, const MaskTexels::Entry& texels, Range vertexAlpha, gpu::MaskRecord& mask,
+                    MaterialUse& use) {
+  const TextureRef& texture = material.baseColorTexture;
+  const bool blended = material.alphaMode == AlphaMode::Blend;
+  mask = {mappingOf(texture),
+          texels.size,
+          {static_cast<uint32_t>(texture.wrapU), static_cast<uint32_t>(texture.wrapV)},
+          texels.first,
+          texture.nearest,
+          blended ? kOpaqueAlpha : material.alphaCutoff,
+          blended ? kCastingAlpha : material.alphaCutoff};
+  const float least = material.baseColor[3] * texels.alpha.least * vertexAlpha.least;
+  const float most = material.baseColor[3] * texels.alpha.most * vertexAlpha.most;
+  if (most < mask.cameraCutoff) use.flags |= gpu::kSkipsCamera;
+  if (most < mask.shadowCutoff) use.flags |= gpu::kSkipsShadows;
+  const auto cuts = [&](float cutoff) { return least < cutoff && most >= cutoff; };
+  if (cuts(mask.cameraCutoff) || cuts(mask.shadowCutoff)) use.flags |= gpu::kMasked;
+  use.blends = blended && least < kOpaqueAlpha && most > 0;
+}
+
+}  // namespace
+
+Materials::Materials(const Gpu& gpu, Commands& commands, const Scene& scene, const std::function<void(int)>& doneWith) {
+  const std::vector<Range> vertexAlpha = vertexAlphaByMaterial(scene);
+  std::map<decltype(textureSetKey({})), uint32_t> setIndices;
+  std::vector<gpu::MaterialRecord> records;
+  MaskTexels masks;
+  for (const Material& material : scene.materials) {
+    const auto [set, isNew] = setIndices.try_emplace(textureSetKey(material), textureSetCount());
+    if (isNew) addTextureSet(gpu, material);
+
+    MaterialUse use{.textureSet = set->second};
+    if (material.doubleSided) use.flags |= gpu::kDoubleSided;
+    if (material.unlit) use.flags |= gpu::kUnlit;
+    if (material.shadowCatcher) use.flags |= gpu::kShadowCatcher;
+    gpu::MaterialRecord record{toSimd(material.baseColor), toSimd(material.emissive),  material.metallic, material.roughness,
+                               material.normalScale,       material.occlusionStrength, {}};
+    if (material.alphaMode != AlphaMode::Opaque) {
+      applyAlphaMode(material, masks.add(scene, material.baseColorTexture.image), vertexAlpha[uses_.size()], record.mask, use);
+    }
+    if ((use.flags & gpu::kMasked) != 0) features_ |= gpu::kFeatureMasks;
+    if (material.emissive != Float3{}) features_ |= gpu::kFeatureEmission;
+    records.push_back(record);
+    uses_.push_back(use);
+  }
+  if (sets_.empty()) addTextureSet(gpu, {});
+  records_ = gpu.upload<gpu::MaterialRecord>(records, "the materials");
+  maskTexels_ = gpu.upload(masks.texels(), "the alpha masks");
+  uploadTextures(gpu, commands, scene.images, textures_, doneWith);
+}
+
+void Materials::addTextureSet(const Gpu& gpu, const Material& material) {
+  TextureSet set{};
+  set.record.index = textureSetCount();
+  for (size_t role = 0; role < kRoles.size(); ++role) {
+    const TextureRef& reference = material.*kRoles[role].reference;
+    set.record.mappings[role] = mappingOf(reference);
+    if (reference.image < 0) continue;
+    set.textures[role] = &textures_[{reference.image, kRoles[role].layout}];
+    set.samplers[role] = sampler(gpu, reference);
+    features_ |= 1U << role;
+  }
+  sets_.push_back(set);
+}
+
+MTL::SamplerState* Materials::sampler(const Gpu& gpu, const TextureRef& reference) {
+  Ref<MTL::SamplerState>& state = samplers_[{reference.wrapU, reference.wrapV, reference.nearest}];
+  if (!state) {
+    const auto descriptor = make<MTL::SamplerDescriptor>();
+    const auto filter = reference.nearest ? MTL::SamplerMinMagFilterNearest : MTL::SamplerMinMagFilterLinear;
+    descriptor->setMinFilter(filter);
+    descriptor->setMagFilter(filter);
+    descriptor->setMipFilter(MTL::SamplerMipFilterLinear);
+    // On a CPU, each further sample costs as much as the first.
+    descriptor->setMaxAnisotropy(gpu.isCpu() || reference.nearest ? 1 : 8);
+    descriptor->setSAddressMode(kAddressModes[static_cast<size_t>(reference.wrapU)]);
+    descriptor->setTAddressMode(kAddressModes[static_cast<size_t>(reference.wrapV)]);
+    state = NS::TransferPtr(gpu.device()->newSamplerState(descriptor.get()));
+  }
+  return state.get();
+}
+
+void Materials::bind(Commands& commands) const {
+  commands.bind(gpu::kSlotMaterials, records_);
+  commands.bind(gpu::kSlotMaskTexels, maskTexels_);
+}
+
+void Materials::bindTextureSet(Commands& commands, uint32_t index) const {
+  const TextureSet& set = sets_[index];
+  commands.bindValue(gpu::kSlotPass, set.record);
+  for (uint32_t role = 0; role < gpu::kTextureRoles; ++role) {
+    commands.bindTexture(role, set.textures[role] != nullptr ? set.textures[role]->get() : nullptr);
+    commands.bindSampler(role, set.samplers[role]);
+  }
+}
+
+}  // namespace gnomon::render

@@ -1,0 +1,45 @@
+// A scene's materials on the device.
+#pragma once
+
+#include "render/textures.h"
+
+namespace gnomon::render {
+
+// How the meshes of one material are drawn.
+struct MaterialUse {
+  uint32_t flags = 0;  // Of gpu::InstanceFlag.
+  uint32_t textureSet = 0;
+  bool blends = false;
+};
+
+class Materials {
+ public:
+  Materials(const Gpu& gpu, Commands& commands, const Scene& scene, const std::function<void(int image)>& doneWith);
+
+  const MaterialUse& use(uint32_t material) const { return uses_[material]; }
+  uint32_t features() const { return features_; }
+  uint32_t textureSetCount() const { return static_cast<uint32_t>(sets_.size()); }
+
+  void bind(Commands& commands) const;
+  void bindTextureSet(Commands& commands, uint32_t set) const;
+
+ private:
+  struct TextureSet {
+    gpu::TextureSetRecord record;
+    std::array<const Ref<MTL::Texture>*, gpu::kTextureRoles> textures;
+    std::array<MTL::SamplerState*, gpu::kTextureRoles> samplers;
+  };
+
+  void addTextureSet(const Gpu& gpu, const Material& material);
+  MTL::SamplerState* sampler(const Gpu& gpu, const TextureRef& reference);
+
+  std::vector<MaterialUse> uses_;
+  std::vector<TextureSet> sets_;
+  Textures textures_;
+  std::map<std::tuple<Wrap, Wrap, bool>, Ref<MTL::SamplerState>> samplers_;
+  Ref<MTL::Buffer> records_;
+  Ref<MTL::Buffer> maskTexels_;
+  uint32_t features_ = 0;
+};
+
+}  // namespace gnomon::render

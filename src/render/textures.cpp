@@ -1,0 +1,145 @@
+#include "render/textures.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace gnomon::render {
+namespace {
+
+// Staging memory is reused, because touching fresh pages costs more than the copy.
+constexpr size_t kCpuBatchBytes = 12 * kMebibyte;
+constexpr size_t kGpuBatchBytes = 64 * kMebibyte;
+
+struct Level {
+  size_t width, height, offset;
+};
+
+template <size_t kFirst, size_t kChannels>
+void pickChannels(const Image& image, uint8_t* __restrict to) {
+  const uint8_t* __restrict from = image.pixels.data();
+  const size_t count = size_t{image.width} * image.height;
+  for (size_t i = 0; i < count; ++i) {
+    for (size_t channel = 0; channel < kChannels; ++channel) to[i * kChannels + channel] = from[4 * i + kFirst + channel];
+  }
+}
+
+// Colours are averaged as squares, which is within one step of averaging light and vectorises.
+template <bool kIsColor>
+uint8_t average(int a, int b, int c, int d) {
+  if (kIsColor) return static_cast<uint8_t>(0.5F * std::sqrt(static_cast<float>(a * a + b * b + c * c + d * d)) + 0.49F);
+  return static_cast<uint8_t>((a + b + c + d + 2) >> 2);
+}
+
+template <size_t kChannels>
+void halveRow(const uint8_t* __restrict upper, const uint8_t* __restrict lower, size_t step, size_t width,
+              uint8_t* __restrict to) {
+  for (size_t x = 0; x < width; ++x) {
+#pragma clang loop unroll(full)
+    for (size_t channel = 0; channel < kChannels; ++channel) {
+      const size_t left = 2 * x * kChannels + channel;
+      const auto mean = kChannels == 4 && channel < 3 ? average<true> : average<false>;
+      to[x * kChannels + channel] = mean(upper[left], upper[left + step], lower[left], lower[left + step]);
+    }
+  }
+}
+
+template <size_t kFirst, size_t kChannels>
+void fillLevels(const Image& image, std::span<const Level> levels, uint8_t* staging) {
+  pickChannels<kFirst, kChannels>(image, staging + levels[0].offset);
+  for (size_t i = 1; i < levels.size(); ++i) {
+    const Level& from = levels[i - 1];
+    const Level& to = levels[i];
+    for (size_t y = 0; y < to.height; ++y) {
+      const uint8_t* upper = staging + from.offset + 2 * y * from.width * kChannels;
+      const uint8_t* lower = from.height > 1 ? upper + from.width * kChannels : upper;
+      uint8_t* row = staging + to.offset + y * to.width * kChannels;
+      if (from.width > 1) {
+        halveRow<kChannels>(upper, lower, kChannels, to.width, row);
+      } else {
+        halveRow<kChannels>(upper, lower, 0, 1, row);
+      }
+    }
+  }
+}
+
+struct LayoutRow {
+  MTL::PixelFormat format;
+  size_t channels;
+  void (*fill)(const Image&, std::span<const Level>, uint8_t*);
+};
+
+constexpr std::array<LayoutRow, 4> kLayouts{{
+    {MTL::PixelFormatRGBA8Unorm_sRGB, 4, fillLevels<0, 4>},
+    {MTL::PixelFormatRG8Unorm, 2, fillLevels<0, 2>},
+    {MTL::PixelFormatRG8Unorm, 2, fillLevels<1, 2>},
+    {MTL::PixelFormatR8Unorm, 1, fillLevels<0, 1>},
+}};
+
+struct Upload {
+  const Image* image;
+  const LayoutRow* layout;
+  Ref<MTL::Texture>* texture;
+  std::vector<Level> levels;
+};
+
+// Places the levels from `end` onwards, and moves it past them.
+std::vector<Level> placeLevels(const Image& image, size_t channels, size_t& end) {
+  std::vector<Level> levels(std::bit_width(std::max(image.width, image.height)));
+  for (size_t i = 0; i < levels.size(); ++i) {
+    levels[i] = {std::max(image.width >> i, 1U), std::max(image.height >> i, 1U), end};
+    end += roundUp(levels[i].width * levels[i].height * channels, 16);
+  }
+  return levels;
+}
+
+void encodeUpload(const Gpu& gpu, Commands& commands, const Upload& upload, MTL::Buffer* staging) {
+  *upload.texture = gpu.newTexture({.format = upload.layout->format,
+                                    .width = upload.image->width,
+                                    .height = upload.image->height,
+                                    .levels = upload.levels.size()});
+  for (size_t i = 0; i < upload.levels.size(); ++i) {
+    const Level& level = upload.levels[i];
+    commands.blit()->copyFromBuffer(staging, level.offset, level.width * upload.layout->channels, 0,
+                                    MTL::Size(level.width, level.height, 1), upload.texture->get(), 0, i, MTL::Origin(0, 0, 0));
+  }
+}
+
+}  // namespace
+
+void uploadTextures(const Gpu& gpu, Commands& commands, const std::vector<Image>& images, Textures& textures,
+                    const std::function<void(int)>& doneWith) {
+  const size_t batchBytes = gpu.isCpu() ? kCpuBatchBytes : kGpuBatchBytes;
+  // The host fills one while the device reads the other.
+  std::array<Ref<MTL::Buffer>, 2> staging;
+  std::array<Ref<MTL::CommandBuffer>, 2> readers;
+  auto next = textures.begin();
+  for (size_t turn = 0; next != textures.end(); turn = 1 - turn) {
+    const auto first = next;
+    std::vector<Upload> batch;
+    size_t bytes = 0;
+    for (; next != textures.end(); ++next) {
+      const Image& image = images[next->first.first];
+      const LayoutRow& layout = kLayouts[static_cast<size_t>(next->first.second)];
+      size_t end = bytes;
+      std::vector<Level> levels = placeLevels(image, layout.channels, end);
+      if (end > batchBytes && !batch.empty()) break;
+      batch.push_back({&image, &layout, &next->second, std::move(levels)});
+      bytes = end;
+    }
+    if (readers[turn]) waitFor(readers[turn].get());
+    gpu.reserve(staging[turn], next == textures.end() ? bytes : std::max(bytes, batchBytes), Memory::Host, "a texture");
+    auto* memory = contentsOf<uint8_t>(staging[turn]);
+    tbb::parallel_for(size_t{0}, batch.size(), [&](size_t i) { batch[i].layout->fill(*batch[i].image, batch[i].levels, memory); });
+    for (const Upload& upload : batch) encodeUpload(gpu, commands, upload, staging[turn].get());
+    readers[turn] = commands.submit();
+    for (auto entry = first; entry != next; ++entry) {
+      if (next == textures.end() || entry->first.first != next->first.first) doneWith(entry->first.first);
+    }
+  }
+  commands.finish();
+}
+
+}  // namespace gnomon::render
