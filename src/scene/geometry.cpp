@@ -13,11 +13,10 @@ namespace gnomon {
 namespace {
 
 template <class Value>
-void gather(std::vector<Value>& values, std::span<const uint32_t> sources) {
-  if (values.empty()) return;
-  std::vector<Value> gathered = makeVector<Value>(sources.size());
-  for (size_t i = 0; i < sources.size(); ++i) gathered[i] = values[sources[i]];
-  values = std::move(gathered);
+std::vector<Value> gather(const std::vector<Value>& values, std::span<const uint32_t> sources) {
+  std::vector<Value> gathered = makeVector<Value>(values.empty() ? 0 : sources.size());
+  for (size_t i = 0; i < gathered.size(); ++i) gathered[i] = values[sources[i]];
+  return gathered;
 }
 
 template <class Value>
@@ -147,12 +146,12 @@ std::vector<uint32_t> compactIndices(std::vector<uint32_t>& indices, size_t vert
   return used;
 }
 
-void gatherVertices(Mesh& mesh, std::span<const uint32_t> sources) {
-  gather(mesh.positions, sources);
-  gather(mesh.normals, sources);
-  gather(mesh.tangents, sources);
-  for (auto& uvs : mesh.uvs) gather(uvs, sources);
-  gather(mesh.colors, sources);
+void gatherVertices(const Mesh& from, std::span<const uint32_t> sources, Mesh& to) {
+  to.positions = gather(from.positions, sources);
+  to.normals = gather(from.normals, sources);
+  to.tangents = gather(from.tangents, sources);
+  to.uvs = {gather(from.uvs[0], sources), gather(from.uvs[1], sources)};
+  to.colors = gather(from.colors, sources);
 }
 
 void triangulate(std::span<const uint32_t> corners, std::span<const Vector> positions, std::vector<uint32_t>& indices) {

@@ -52,8 +52,8 @@ void checkIndices(std::span<const uint32_t> indices, size_t vertexCount);
 // use. Its time follows the indices, so many small parts of one large vertex list stay cheap.
 std::vector<uint32_t> compactIndices(std::vector<uint32_t>& indices, size_t vertexCount);
 
-// Vertex i becomes what vertex sources[i] was.
-void gatherVertices(Mesh& mesh, std::span<const uint32_t> sources);
+// Vertex i of `to` becomes vertex sources[i] of `from`, which may be the same mesh.
+void gatherVertices(const Mesh& from, std::span<const uint32_t> sources, Mesh& to);
 
 // Appends the triangles of a polygon, which may be concave.
 void triangulate(std::span<const uint32_t> corners, std::span<const Vector> positions, std::vector<uint32_t>& indices);

@@ -118,7 +118,7 @@ void generateNormals(Mesh& mesh, double creaseDegrees) {
       normals[starts[run] + i] = runs[run][i].normal;
     }
   });
-  gatherVertices(mesh, sources);
+  gatherVertices(mesh, sources, mesh);
   mesh.indices = std::move(indices);
   mesh.normals = std::move(normals);
 }

@@ -143,7 +143,7 @@ class Reader {
     const bool split = !cornerUvs_.empty() || !cornerColors_.empty();
     if (split) {
       mesh_.indices.clear();
-      gatherVertices(mesh_, corners_);
+      gatherVertices(mesh_, corners_, mesh_);
       if (!cornerUvs_.empty()) mesh_.uvs[0] = std::move(cornerUvs_);
       if (!cornerColors_.empty()) mesh_.colors = std::move(cornerColors_);
       std::vector<Vector> points = makeVector<Vector>(corners_.size());
@@ -170,11 +170,16 @@ class Reader {
     if (mesh_.indices.size() < points_.size()) context_.warn("points that are NaN or infinite are left out");
   }
 
-  void addPart(Scene& scene, Mesh part, std::vector<uint32_t> indices, uint32_t page) {
+  void addPart(Scene& scene, std::vector<uint32_t> indices, uint32_t page) {
+    const std::vector<uint32_t> used = compactIndices(indices, mesh_.positions.size());
+    Mesh part{.name = mesh_.name, .topology = mesh_.topology};
+    if (used.empty()) {
+      part = std::move(mesh_);  // It has every vertex, so it is the only part.
+    } else {
+      gatherVertices(mesh_, used, part);
+    }
     part.indices = std::move(indices);
     part.material = page;
-    if (const std::vector<uint32_t> used = compactIndices(part.indices, part.positions.size()); !used.empty())
-      gatherVertices(part, used);
     if (part.normals.empty()) generateNormals(part);
     addMesh(scene, std::move(part), origin_, context_);
   }
@@ -204,14 +209,14 @@ class Reader {
 
     std::vector<uint32_t> indices = std::move(mesh_.indices);
     if (cornerPages_.empty() || scene.materials.size() == 1 || mesh_.topology != Topology::Triangles) {
-      addPart(scene, std::move(mesh_), std::move(indices), 0);
+      addPart(scene, std::move(indices), 0);
       return scene;
     }
     std::vector<std::vector<uint32_t>> pages(scene.materials.size());
     for (const uint32_t corner : indices)
       pages[std::min<size_t>(cornerPages_[corner], pages.size() - 1)].push_back(corner);
     for (uint32_t page = 0; page < pages.size(); ++page) {
-      if (!pages[page].empty()) addPart(scene, mesh_, std::move(pages[page]), page);
+      if (!pages[page].empty()) addPart(scene, std::move(pages[page]), page);
     }
     return scene;
   }

@@ -123,6 +123,7 @@ class Reader {
       part.json.fail(
           fmt::format("uses joint {}, out of range for its skin's {}", part.primitive.jointsNeeded - 1, joints));
     }
+    document_.context().geometry.charge(joints, sizeof(Matrix));  // Each use of a skin poses all of it.
     return entry->second;
   }
 
