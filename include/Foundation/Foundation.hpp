@@ -3,6 +3,17 @@
 
 #include <dispatch/dispatch.h>
 
+// On a Mac these come with CoreFoundation, or with libc++'s <functional>, and programs rely on that.
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cfloat>
+#include <chrono>
+#include <cstdarg>
+#include <unordered_map>
+
 #include "NSArray.hpp"
 #include "NSDefines.hpp"
 #include "NSError.hpp"

@@ -2,6 +2,7 @@
 // instruction set, so copies from files with different flags must not be merged.
 #pragma once
 
+#include <float.h>
 #include <math.h>
 
 #include <type_traits>
