@@ -41,7 +41,7 @@ class Renderer {
 
   // Copies the scene, with its lights, to the device.
   void setScene(const Scene& scene);
-  // The same, but it empties each image once that is on the device, which lowers the peak of memory.
+  // The same, but it shrinks each image to one texel once that is on the device, which lowers the peak of memory.
   void setSceneReleasingImages(Scene& scene);
   // Takes new instance transforms, deforming meshes and lights from the same scene, as after pose().
   void updateScene(const Scene& scene);

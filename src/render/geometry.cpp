@@ -186,7 +186,9 @@ void Geometry::assignTriangleIds(const Gpu& gpu, const Scene& scene) {
   }
 }
 
-void Geometry::writeInstances(const Scene& scene) {
+// Returns whether any has moved.
+bool Geometry::writeInstances(const Scene& scene) {
+  bool moved = false;
   bounds_ = subjectBounds_ = {};
   for (size_t i = 0; i < instances_.size(); ++i) {
     const MeshInfo& mesh = meshes_[scene.instances[i].mesh];
@@ -196,7 +198,8 @@ void Geometry::writeInstances(const Scene& scene) {
 
     gpu::InstanceRecord& record = instances_[i];
     for (int row = 0; row < 3; ++row) {
-      record.rows[row] = simd_float(simd_double4{m.columns[0][row], m.columns[1][row], m.columns[2][row], translation.high[row]});
+      const simd_float4 values = simd_float(simd_double4{m.columns[0][row], m.columns[1][row], m.columns[2][row], translation.high[row]});
+      moved |= simd::any(std::exchange(record.rows[row], values) != values) || record.translationLow[row] != translation.low[row];
     }
     record.translationLow = translation.low;
     record.mesh = scene.instances[i].mesh;
@@ -212,9 +215,10 @@ void Geometry::writeInstances(const Scene& scene) {
   if (isEmpty(bounds_)) bounds_ = {{-1, -1, -1}, {1, 1, 1}};
   if (isEmpty(subjectBounds_)) subjectBounds_ = bounds_;
   std::ranges::copy(instances_, contentsOf<gpu::InstanceRecord>(instanceRecords_));
+  return moved;
 }
 
-void Geometry::update(const Scene& scene) {
+bool Geometry::update(const Scene& scene) {
   const auto sameMesh = [](const Mesh& mesh, const MeshInfo& info) {
     const auto fits = [&](const auto& values) { return values.empty() || values.size() == info.vertexCount; };
     return mesh.positions.size() == info.vertexCount && mesh.indices.size() == info.indexCount && fits(mesh.normals) &&
@@ -227,7 +231,7 @@ void Geometry::update(const Scene& scene) {
   tbb::parallel_for(size_t{0}, meshes_.size(), [&](size_t i) {
     if (scene.meshes[i].deforms) writeVertices(scene.meshes[i], meshes_[i]);
   });
-  writeInstances(scene);
+  return writeInstances(scene) || std::ranges::any_of(scene.meshes, &Mesh::deforms);
 }
 
 simd_double3 Geometry::centreOf(uint32_t instance) const {

@@ -31,8 +31,8 @@ struct MeshInfo {
 class Geometry {
  public:
   Geometry(const Gpu& gpu, const Scene& scene, const Materials& materials);
-  // Takes new transforms and deformed vertices.
-  void update(const Scene& scene);
+  // Takes new transforms and deformed vertices. Returns false when nothing can have moved.
+  bool update(const Scene& scene);
   void bind(Commands& commands) const;
 
   std::span<const MeshInfo> meshes() const { return meshes_; }
@@ -53,7 +53,7 @@ class Geometry {
   void writeVertices(const Mesh& mesh, MeshInfo& info);
   void writeIndices(const MeshInfo& info);
   void assignTriangleIds(const Gpu& gpu, const Scene& scene);
-  void writeInstances(const Scene& scene);
+  bool writeInstances(const Scene& scene);
 
   std::vector<MeshInfo> meshes_;
   std::vector<gpu::InstanceRecord> instances_;

@@ -39,7 +39,7 @@ constexpr std::array<KernelRow, 13> kKernels{{
     {"lightPixels", 64, kLightingFeatures},
     {"keepPages", 64, 0},
     {"storeWindowPages", kPageSize, 0},
-    {"resolvePixels", 64, kFeatureTemporal},
+    {"resolvePixels", 64, kFeatureTemporal | kFeatureHistory | kFeatureShow},
 }};
 
 enum class Inputs : uint8_t { None, Position, All };
@@ -165,9 +165,11 @@ void Pipelines::prepareComputePath(uint32_t features) {
   // The rasteriser's kernels come twice: for the picture and for shadow maps.
   constexpr int kShared = static_cast<int>(Kernel::LightPixels) + 1;
   constexpr int kRasteriser = static_cast<int>(Kernel::DrawTiles) + 1;
+  computePathFailed_ = true;
   tbb::parallel_for(0, kShared + kRasteriser, [&](int i) {
     get(static_cast<Kernel>(i % kShared), i < kShared ? features : features | kFeatureShadowTarget);
   });
+  computePathFailed_ = false;
   prepared_.insert(features);
 }
 

@@ -42,6 +42,8 @@ class Pipelines {
 
   // Builds the compute path's kernels side by side, since a driver may take 100 ms over each.
   void prepareComputePath(uint32_t features);
+  // False once that has failed, as it does on a device without 64-bit atomics.
+  bool supportsComputePath() const { return !computePathFailed_; }
 
  private:
   Ref<MTL::Function> function(const char* name, uint32_t features);
@@ -52,6 +54,7 @@ class Pipelines {
   std::map<std::pair<Kernel, uint32_t>, Ref<MTL::ComputePipelineState>> kernels_;
   std::map<std::pair<Program, uint32_t>, Ref<MTL::RenderPipelineState>> programs_;
   std::set<uint32_t> prepared_;
+  bool computePathFailed_ = false;
 };
 
 }  // namespace gnomon::render

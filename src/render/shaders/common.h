@@ -25,6 +25,7 @@ constant bool kAmbientOcclusion = (kFeatures & kFeatureAmbientOcclusion) != 0;
 constant bool kTemporal = (kFeatures & kFeatureTemporal) != 0;
 constant bool kOverlay = (kFeatures & kFeatureOverlay) != 0;
 constant bool kOneTextureSet = (kFeatures & kFeatureOneTextureSet) != 0;
+constant bool kHasHistory = (kFeatures & kFeatureHistory) != 0;
 constant uint kFilter = (kFeatures & kFeatureFilter) >> kFeatureFilterShift;
 constant uint kShow = (kFeatures & kFeatureShow) >> kFeatureShowShift;
 
@@ -110,7 +111,7 @@ inline float3 encodeSrgb(float3 color) {
 }
 
 // From premultiplied linear light to what an 8-bit picture stores.
-inline float4 encodePixel(float4 color, bool srgb) {
+inline float4 encodePixel(float4 color) {
   const float3 straight = saturate(color.rgb / max(color.a, 1e-6));
-  return float4(srgb ? encodeSrgb(straight) : straight, color.a);
+  return float4(kShow == kShowColor || kShow == kShowCascades ? encodeSrgb(straight) : straight, color.a);
 }

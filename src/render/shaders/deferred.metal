@@ -123,6 +123,6 @@ kernel void lightPixels(Lighting lighting, device const PackedSurface* surfaces 
   } else {
     color = shade(lighting, unpackReceiver(frame, centre, packed), load(surfaces[pixelIndex(frame, pixel)]), centre);
   }
-  if (frame.encodes != 0) color = encodePixel(color, kShow == kShowColor || kShow == kShowCascades);
+  if (frame.encodes != 0) color = encodePixel(color);
   target.write(color, pixel);
 }

@@ -20,8 +20,7 @@ inline float3 directionThrough(constant Frame& frame, float2 pixel) {
 
 // Pixel centres are at halves.
 inline PixelRay traceTo(constant Frame& frame, float2 pixel, float depth) {
-  const float4 terms = frame.depthToDistance;
-  const float viewDepth = (terms.x * depth + terms.y) / (terms.z * depth + terms.w);
+  const float viewDepth = viewDepthOf(frame.depthToDistance, depth);
   const float w = frame.perspective != 0 ? viewDepth : 1.0;
   return {frame.forward * viewDepth + lateralAt(frame, pixel) * w, directionThrough(frame, pixel), viewDepth, w};
 }

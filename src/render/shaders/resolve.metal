@@ -55,7 +55,7 @@ kernel void resolvePixels(constant Frame& frame [[buffer(kSlotFrame)]], constant
   const uint2 pixel = pixelInBlock(frame, workItem(group), lane);
   if (any(pixel >= frame.size)) return;
   float4 color = source.read(pixel);
-  if (resolve.weight < 1) {
+  if (kHasHistory && resolve.weight < 1) {
     float4 past = color;
     if (kTemporal) {
       const float2 size = float2(frame.size);
@@ -69,6 +69,6 @@ kernel void resolvePixels(constant Frame& frame [[buffer(kSlotFrame)]], constant
     }
     color = mix(past, color, resolve.weight);
   }
-  nextHistory.write(color, pixel);
-  target.write(encodePixel(color, resolve.srgb != 0), pixel);
+  if (kHasHistory) nextHistory.write(color, pixel);
+  target.write(encodePixel(color), pixel);
 }

@@ -59,6 +59,7 @@ enum Feature : uint32_t {
   kFeatureTemporal = 1 << 16,
   kFeatureOverlay = 1 << 17,
   kFeatureOneTextureSet = 1 << 18,
+  kFeatureHistory = 1 << 19,
   kFeatureFilterShift = 20,
   kFeatureFilter = 7 << kFeatureFilterShift,
   kFeatureShowShift = 24,
@@ -283,7 +284,7 @@ struct Capacities {
 struct Frame {
   // A pixel's offset from the view axis is (lateral + x * lateralPerX + y * lateralPerY) * w.
   simd_float3 forward, lateral, lateralPerX, lateralPerY;
-  simd_float4 depthToDistance;  // View depth is (x * depth + y) / (z * depth + w).
+  simd_float4 depthToDistance;  // See viewDepthOf().
   simd_float3 irradiance[9];    // Over pi, as weights of the terms in harmonicTerms().
   simd_uint2 size;
   simd_float2 depthShown;  // The view depths that show as white and as black.
@@ -379,7 +380,6 @@ struct Resolve {
   simd_float4 toPrevious[3];  // From frame space to the last frame's pixel x, pixel y and w.
   simd_float2 jitter;
   float weight;  // Of the new sample.
-  uint32_t srgb;
 };
 
 }  // namespace gnomon::gpu

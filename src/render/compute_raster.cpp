@@ -1,0 +1,108 @@
+#include "render/compute_raster.h"
+
+#include <algorithm>
+
+namespace gnomon::render {
+namespace {
+
+using gpu::Capacities;
+using gpu::RasterCounters;
+
+// Each target has counters of its own, at an offset that any device can bind.
+constexpr size_t kCounterStride = 256;
+// A tile's node has 28 bits for a record's index.
+constexpr size_t kLongestList = size_t{1} << 28;
+// Enough threadgroups to fill a large GPU.
+constexpr size_t kMostCullingGroups = 4096;
+
+struct ListRow {
+  gpu::BufferSlot slot;
+  size_t itemBytes;
+  uint32_t Capacities::* capacity;
+  size_t countOffset;
+  uint32_t firstCapacity;  // Generous, since a CPU pays only for the part that is used.
+};
+
+constexpr size_t kCount = offsetof(gpu::WorkList, count);
+constexpr std::array<ListRow, 6> kLists{{
+    {gpu::kSlotBatches, sizeof(gpu::ClusterItem), &Capacities::batches, offsetof(RasterCounters, batches) + kCount, 1 << 17},
+    {gpu::kSlotClusters, sizeof(gpu::ClusterItem), &Capacities::clusters, offsetof(RasterCounters, clusters) + kCount, 1 << 19},
+    {gpu::kSlotClipped, sizeof(gpu::ClusterItem), &Capacities::clipped, offsetof(RasterCounters, clipped) + kCount, 1 << 15},
+    {gpu::kSlotLarge, sizeof(uint32_t), &Capacities::large, offsetof(RasterCounters, large) + kCount, 1 << 18},
+    {gpu::kSlotRecords, sizeof(gpu::TriangleRecord), &Capacities::records, offsetof(RasterCounters, records), 1 << 19},
+    {gpu::kSlotNodes, sizeof(simd_uint2), &Capacities::nodes, offsetof(RasterCounters, nodes), 1 << 22},
+}};
+
+size_t tileCount(const Targets& targets) { return targets.paddedPixels() / (gpu::kTileSize * gpu::kTileSize); }
+
+}  // namespace
+
+ComputeRaster::ComputeRaster(const Gpu& gpu)
+    : gpu_(gpu),
+      counters_(gpu.newBuffer(2 * kCounterStride, Memory::Device, "the rasteriser's counters")),
+      hostCounters_(gpu.newBuffer(2 * kCounterStride, Memory::Host, "the rasteriser's counters")) {
+  for (const ListRow& row : kLists) capacities_.*row.capacity = row.firstCapacity;
+}
+
+void ComputeRaster::begin(Commands& commands, const Targets& targets, const PagePool& pool) {
+  for (size_t i = 0; i < kLists.size(); ++i) {
+    gpu_.reserve(lists_[i], capacities_.*kLists[i].capacity * kLists[i].itemBytes, Memory::Device, "the rasteriser's lists");
+  }
+  const auto zeroed = [&](Ref<MTL::Buffer>& buffer, size_t bytes, const char* purpose) {
+    if (!gpu_.reserve(buffer, bytes, Memory::Device, purpose)) commands.clear(buffer, bytes);
+  };
+  zeroed(counters_, 2 * kCounterStride, "the rasteriser's counters");
+  zeroed(heads_[kPicture], tileCount(targets) * sizeof(uint32_t), "the picture's tiles");
+  zeroed(heads_[kShadows], pool.capacity() * gpu::kTilesPerPage * sizeof(uint32_t), "the shadow maps' tiles");
+  zeroed(visibility_, targets.paddedPixels() * sizeof(uint64_t), "the picture's triangle ids");
+  commands.bind(gpu::kSlotVisibility, visibility_);
+}
+
+void ComputeRaster::binTriangles(Commands& commands, Target target, size_t instances, size_t views) {
+  const size_t counters = target * kCounterStride;
+  commands.bind(gpu::kSlotCounters, counters_, counters);
+  commands.bind(gpu::kSlotHeads, heads_[target]);
+  for (size_t i = 0; i < kLists.size(); ++i) commands.bind(kLists[i].slot, lists_[i]);
+
+  commands.beginPass(target == kPicture ? "cull" : "shadow cull");
+  const size_t columns = std::max<size_t>(divideUp(instances, threadsPerGroup(Kernel::CullInstances)), 1);
+  commands.dispatch(Kernel::CullInstances, MTL::Size(columns, std::min(views, divideUp(kMostCullingGroups, columns)), 1));
+  commands.dispatchList(Kernel::CullClusters, counters_, counters + offsetof(RasterCounters, batches));
+  commands.beginPass(target == kPicture ? "triangles" : "shadow triangles");
+  commands.dispatchList(Kernel::SetUpTriangles, counters_, counters + offsetof(RasterCounters, clusters));
+  commands.beginPass(target == kPicture ? "large triangles" : "shadow large triangles");
+  commands.dispatchList(Kernel::ClipTriangles, counters_, counters + offsetof(RasterCounters, clipped));
+  commands.dispatchList(Kernel::BinLargeTriangles, counters_, counters + offsetof(RasterCounters, large));
+  commands.beginPass(target == kPicture ? "tiles" : "shadow tiles");
+}
+
+void ComputeRaster::drawPicture(Commands& commands, const Targets& targets, size_t instances) {
+  binTriangles(commands, kPicture, instances, 1);
+  commands.dispatchItems(Kernel::DrawTiles, tileCount(targets));
+}
+
+void ComputeRaster::drawShadows(Commands& commands, const PagePool& pool, size_t instances, size_t views) {
+  commands.features |= gpu::kFeatureShadowTarget;
+  binTriangles(commands, kShadows, instances, views);
+  commands.dispatchList(Kernel::DrawTiles, pool.demand(), offsetof(gpu::Demand, tiles));
+  commands.features &= ~gpu::kFeatureShadowTarget;
+}
+
+void ComputeRaster::readCounters(Commands& commands) { commands.copy(counters_, hostCounters_, 2 * kCounterStride); }
+
+ComputeRaster::Outcome ComputeRaster::end() {
+  const auto* words = contentsOf<uint32_t>(hostCounters_);
+  Outcome outcome = Outcome::Complete;
+  for (const ListRow& row : kLists) {
+    const size_t wanted = std::max(words[row.countOffset / 4], words[(kCounterStride + row.countOffset) / 4]);
+    uint32_t& capacity = capacities_.*row.capacity;
+    if (wanted <= capacity) continue;
+    const size_t most = std::min(gpu_.largestBuffer() / row.itemBytes, kLongestList);
+    if (wanted > most) return Outcome::TooLarge;
+    capacity = static_cast<uint32_t>(std::min(2 * wanted, most));
+    outcome = Outcome::ListsGrew;
+  }
+  return outcome;
+}
+
+}  // namespace gnomon::render

@@ -1,0 +1,38 @@
+// Runs the compute rasteriser, for the picture and for the shadow maps, and keeps its lists large enough.
+#pragma once
+
+#include "render/shadows/page_pool.h"
+#include "render/targets.h"
+
+namespace gnomon::render {
+
+class ComputeRaster {
+ public:
+  enum class Outcome : uint8_t { Complete, ListsGrew, TooLarge };
+
+  explicit ComputeRaster(const Gpu& gpu);
+
+  // Encodes the clears for one frame.
+  void begin(Commands& commands, const Targets& targets, const PagePool& pool);
+  const gpu::Capacities& capacities() const { return capacities_; }
+
+  void drawPicture(Commands& commands, const Targets& targets, size_t instances);
+  void drawShadows(Commands& commands, const PagePool& pool, size_t instances, size_t views);
+
+  void readCounters(Commands& commands);
+  // Call once the frame has finished. Unless it is complete, triangles are missing from it.
+  Outcome end();
+
+ private:
+  enum Target : uint8_t { kPicture, kShadows };
+
+  void binTriangles(Commands& commands, Target target, size_t instances, size_t views);
+
+  const Gpu& gpu_;
+  gpu::Capacities capacities_{};
+  std::array<Ref<MTL::Buffer>, 6> lists_;
+  std::array<Ref<MTL::Buffer>, 2> heads_;
+  Ref<MTL::Buffer> visibility_, counters_, hostCounters_;
+};
+
+}  // namespace gnomon::render

@@ -1,0 +1,29 @@
+// The compute path's material pass: one dispatch for each texture set, over the blocks of pixels that show it.
+#pragma once
+
+#include "render/materials.h"
+#include "render/targets.h"
+
+namespace gnomon::render {
+
+class DeferredShading {
+ public:
+  explicit DeferredShading(const Gpu& gpu) : gpu_(gpu) {}
+
+  // With one set, or in a view that reads no material, no lists are needed.
+  static uint32_t features(const Materials& materials, Show show);
+
+  // Encodes the clears for one frame.
+  void begin(Commands& commands, const Targets& targets, const Materials& materials);
+  // Fills the receivers and the surfaces.
+  void evaluateSurfaces(Commands& commands, const Targets& targets, const Materials& materials);
+
+ private:
+  void clearLists(Commands& commands, const Targets& targets);
+
+  const Gpu& gpu_;
+  uint32_t setsPerBatch_ = 1;
+  Ref<MTL::Buffer> surfaces_, lists_, blocks_, seen_;
+};
+
+}  // namespace gnomon::render
