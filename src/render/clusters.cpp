@@ -62,7 +62,8 @@ void addLod(ClusteredMesh& result, const Mesh& mesh, std::span<const uint32_t> i
     placed[i] = {toFloat3(a + b + c), i};
   }
   splitIntoClusters(placed);
-  result.lods.push_back({static_cast<uint32_t>(result.indices.size() / 3), static_cast<uint32_t>(placed.size()), error});
+  result.lods.push_back(
+      {static_cast<uint32_t>(result.indices.size() / 3), static_cast<uint32_t>(placed.size()), error});
   while (placed.size() % gpu::kClusterSize != 0) placed.push_back(placed.back());
   result.indices.reserve(result.indices.size() + 3 * placed.size());
   for (const PlacedTriangle& entry : placed) {
@@ -155,7 +156,8 @@ float turningDistance(const Mesh& mesh) {
       const double weight = simd::length(simd::cross(b - a, c - a));
       if (!(weight > 0)) continue;
       area += weight;
-      turning += weight * (simd::distance(atA, atB) + simd::distance(atA, atC)) / (simd::distance(a, b) + simd::distance(a, c));
+      turning += weight * (simd::distance(atA, atB) + simd::distance(atA, atC)) /
+                 (simd::distance(a, b) + simd::distance(a, c));
     }
   }
   return turning > 0 ? static_cast<float>(area / turning) : INFINITY;

@@ -89,8 +89,10 @@ void Commands::applyChanges(Stage stage) const {
       (stage.encoder->*stage.bytes)(binding.bytes.data(), binding.bytes.size(), slot);
     }
   });
-  forEachBit(changes_.textures, textures_.size(), [&](int slot) { (stage.encoder->*stage.texture)(textures_[slot], slot); });
-  forEachBit(changes_.samplers, samplers_.size(), [&](int slot) { (stage.encoder->*stage.sampler)(samplers_[slot], slot); });
+  forEachBit(changes_.textures, textures_.size(),
+             [&](int slot) { (stage.encoder->*stage.texture)(textures_[slot], slot); });
+  forEachBit(changes_.samplers, samplers_.size(),
+             [&](int slot) { (stage.encoder->*stage.sampler)(samplers_[slot], slot); });
 }
 
 MTL::CommandBuffer* Commands::commandBuffer() {
@@ -114,7 +116,8 @@ MTL::ComputeCommandEncoder* Commands::prepareDispatch(Kernel kernel, Order order
     compute_->memoryBarrier(MTL::BarrierScopeBuffers | MTL::BarrierScopeTextures);
   }
   compute_->setComputePipelineState(pipelines_.get(kernel, features));
-  applyChanges(Stage<Encoder>{compute_, &Encoder::setBuffer, &Encoder::setBytes, &Encoder::setTexture, &Encoder::setSamplerState});
+  applyChanges(Stage<Encoder>{compute_, &Encoder::setBuffer, &Encoder::setBytes, &Encoder::setTexture,
+                              &Encoder::setSamplerState});
   changes_ = {};
   return compute_;
 }

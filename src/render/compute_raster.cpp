@@ -25,9 +25,12 @@ struct ListRow {
 
 constexpr size_t kCount = offsetof(gpu::WorkList, count);
 constexpr std::array<ListRow, 6> kLists{{
-    {gpu::kSlotBatches, sizeof(gpu::ClusterItem), &Capacities::batches, offsetof(RasterCounters, batches) + kCount, 1 << 17},
-    {gpu::kSlotClusters, sizeof(gpu::ClusterItem), &Capacities::clusters, offsetof(RasterCounters, clusters) + kCount, 1 << 19},
-    {gpu::kSlotClipped, sizeof(gpu::ClusterItem), &Capacities::clipped, offsetof(RasterCounters, clipped) + kCount, 1 << 15},
+    {gpu::kSlotBatches, sizeof(gpu::ClusterItem), &Capacities::batches, offsetof(RasterCounters, batches) + kCount,
+     1 << 17},
+    {gpu::kSlotClusters, sizeof(gpu::ClusterItem), &Capacities::clusters, offsetof(RasterCounters, clusters) + kCount,
+     1 << 19},
+    {gpu::kSlotClipped, sizeof(gpu::ClusterItem), &Capacities::clipped, offsetof(RasterCounters, clipped) + kCount,
+     1 << 15},
     {gpu::kSlotLarge, sizeof(uint32_t), &Capacities::large, offsetof(RasterCounters, large) + kCount, 1 << 18},
     {gpu::kSlotRecords, sizeof(gpu::TriangleRecord), &Capacities::records, offsetof(RasterCounters, records), 1 << 19},
     {gpu::kSlotNodes, sizeof(simd_uint2), &Capacities::nodes, offsetof(RasterCounters, nodes), 1 << 22},
@@ -46,7 +49,8 @@ ComputeRaster::ComputeRaster(const Gpu& gpu)
 
 void ComputeRaster::begin(Commands& commands, const Targets& targets, const PagePool& pool) {
   for (size_t i = 0; i < kLists.size(); ++i) {
-    gpu_.reserve(lists_[i], capacities_.*kLists[i].capacity * kLists[i].itemBytes, Memory::Device, "the rasteriser's lists");
+    gpu_.reserve(lists_[i], capacities_.*kLists[i].capacity * kLists[i].itemBytes, Memory::Device,
+                 "the rasteriser's lists");
   }
   const auto zeroed = [&](Ref<MTL::Buffer>& buffer, size_t bytes, const char* purpose) {
     if (!gpu_.reserve(buffer, bytes, Memory::Device, purpose)) commands.clear(buffer, bytes);
@@ -66,7 +70,8 @@ void ComputeRaster::binTriangles(Commands& commands, Target target, size_t insta
 
   commands.beginPass(target == kPicture ? "cull" : "shadow cull");
   const size_t columns = std::max<size_t>(divideUp(instances, threadsPerGroup(Kernel::CullInstances)), 1);
-  commands.dispatch(Kernel::CullInstances, MTL::Size(columns, std::min(views, divideUp(kMostCullingGroups, columns)), 1));
+  commands.dispatch(Kernel::CullInstances,
+                    MTL::Size(columns, std::min(views, divideUp(kMostCullingGroups, columns)), 1));
   commands.dispatchList(Kernel::CullClusters, counters_, counters + offsetof(RasterCounters, batches));
   commands.beginPass(target == kPicture ? "triangles" : "shadow triangles");
   commands.dispatchList(Kernel::SetUpTriangles, counters_, counters + offsetof(RasterCounters, clusters));

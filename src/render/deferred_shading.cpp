@@ -9,7 +9,9 @@ namespace {
 constexpr size_t kMostListBytes = 64 * kMebibyte;
 constexpr size_t kSurfaceBytes = 16;
 
-size_t seenBytes(const Targets& targets, uint32_t sets) { return divideUp(sets, 32) * targets.blockCount() * sizeof(uint32_t); }
+size_t seenBytes(const Targets& targets, uint32_t sets) {
+  return divideUp(sets, 32) * targets.blockCount() * sizeof(uint32_t);
+}
 
 }  // namespace
 
@@ -57,7 +59,8 @@ void DeferredShading::evaluateSurfaces(Commands& commands, const Targets& target
     commands.beginPass("materials");
     for (uint32_t i = 0; i < range.count; ++i) {
       materials.bindTextureSet(commands, first + i);
-      commands.dispatchList(Kernel::EvaluateSurfaces, lists_, i * sizeof(gpu::WorkList), i == 0 ? Order::After : Order::Alongside);
+      commands.dispatchList(Kernel::EvaluateSurfaces, lists_, i * sizeof(gpu::WorkList),
+                            i == 0 ? Order::After : Order::Alongside);
     }
   }
 }

@@ -34,7 +34,8 @@ gpu::VertexAttributes attributesOf(const Mesh& mesh, size_t i) {
 
 gpu::VertexExtras extrasOf(const Mesh& mesh, size_t i) {
   gpu::VertexExtras result{};
-  for (int axis = 0; axis < 4 && !mesh.tangents.empty(); ++axis) result.tangent |= packFraction(mesh.tangents[i][axis], -1, 8, 8 * axis);
+  for (int axis = 0; axis < 4 && !mesh.tangents.empty(); ++axis)
+    result.tangent |= packFraction(mesh.tangents[i][axis], -1, 8, 8 * axis);
   if (!mesh.uvs[1].empty()) std::tie(result.u, result.v) = std::tuple_cat(mesh.uvs[1][i]);
   const Float4 color = mesh.colors.empty() ? Float4{1, 1, 1, 1} : mesh.colors[i];
   result.redGreen = packFraction(color[0], 0, 16, 0) | packFraction(color[1], 0, 16, 16);
@@ -97,7 +98,8 @@ Geometry::Geometry(const Gpu& gpu, const Scene& scene, const Materials& material
     const bool repeated = info.instanceCount >= kFewestSimplifiedInstances &&
                           mesh.indices.size() / 3 * info.instanceCount > kFewestSimplifiedTriangles;
     // Simplifying looks at shape alone, so it would smear what vertices or masks paint on a flat surface.
-    info.clusters = buildClusters(mesh, repeated && !mesh.deforms && mesh.colors.empty() && (info.use.flags & gpu::kMasked) == 0);
+    info.clusters =
+        buildClusters(mesh, repeated && !mesh.deforms && mesh.colors.empty() && (info.use.flags & gpu::kMasked) == 0);
   });
   placeMeshes(gpu, scene);
   tbb::parallel_for(size_t{0}, meshes_.size(), [&](size_t i) {
@@ -105,7 +107,8 @@ Geometry::Geometry(const Gpu& gpu, const Scene& scene, const Materials& material
     writeVertices(scene.meshes[i], meshes_[i]);
     if (!scene.meshes[i].deforms) meshes_[i].clusters = {};
   });
-  instanceRecords_ = gpu.newBuffer(instances_.size() * sizeof(gpu::InstanceRecord), Memory::HostWrites, "the instances");
+  instanceRecords_ =
+      gpu.newBuffer(instances_.size() * sizeof(gpu::InstanceRecord), Memory::HostWrites, "the instances");
   assignTriangleIds(gpu, scene);
   writeInstances(scene);
 }
@@ -131,7 +134,9 @@ void Geometry::placeMeshes(const Gpu& gpu, const Scene& scene) {
   }
   positions_ = gpu.newBuffer(vertices * sizeof(Float3), Memory::HostWrites, "the vertex positions");
   attributes_ = gpu.newBuffer(vertices * sizeof(gpu::VertexAttributes), Memory::HostWrites, "the vertex normals");
-  if (extras) extras_ = gpu.newBuffer(vertices * sizeof(gpu::VertexExtras), Memory::HostWrites, "the vertex colours and tangents");
+  if (extras)
+    extras_ =
+        gpu.newBuffer(vertices * sizeof(gpu::VertexExtras), Memory::HostWrites, "the vertex colours and tangents");
   indices_ = gpu.newBuffer(clusters * kClusterIndices * sizeof(uint32_t), Memory::HostWrites, "the triangles");
   clusterBounds_ = gpu.newBuffer(clusters * sizeof(gpu::Box), Memory::HostWrites, "the cluster bounds");
   meshRecords_ = gpu.newBuffer(meshes_.size() * sizeof(gpu::MeshRecord), Memory::HostWrites, "the meshes");
@@ -162,7 +167,8 @@ void Geometry::writeVertices(const Mesh& mesh, MeshInfo& info) {
   });
   gpu::Box* boxes = contentsOf<gpu::Box>(clusterBounds_) + info.firstTriangle / gpu::kClusterSize;
   for (size_t i = 0; i < info.clusterCount; ++i) {
-    boxes[i] = recentred(boxAround(mesh.positions, std::span(info.clusters.indices).subspan(i * kClusterIndices, kClusterIndices)));
+    boxes[i] = recentred(
+        boxAround(mesh.positions, std::span(info.clusters.indices).subspan(i * kClusterIndices, kClusterIndices)));
   }
 }
 
@@ -198,8 +204,10 @@ bool Geometry::writeInstances(const Scene& scene) {
 
     gpu::InstanceRecord& record = instances_[i];
     for (int row = 0; row < 3; ++row) {
-      const simd_float4 values = simd_float(simd_double4{m.columns[0][row], m.columns[1][row], m.columns[2][row], translation.high[row]});
-      moved |= simd::any(std::exchange(record.rows[row], values) != values) || record.translationLow[row] != translation.low[row];
+      const simd_float4 values =
+          simd_float(simd_double4{m.columns[0][row], m.columns[1][row], m.columns[2][row], translation.high[row]});
+      moved |= simd::any(std::exchange(record.rows[row], values) != values) ||
+               record.translationLow[row] != translation.low[row];
     }
     record.translationLow = translation.low;
     record.mesh = scene.instances[i].mesh;

@@ -50,7 +50,9 @@ Ref<MTL::Device> findDevice(const std::string& wanted) {
 }
 
 Gpu::Gpu(Ref<MTL::Device> device)
-    : device_(std::move(device)), queue_(NS::TransferPtr(device_->newCommandQueue())), isCpu_(runsOnCpu(device_.get())) {
+    : device_(std::move(device)),
+      queue_(NS::TransferPtr(device_->newCommandQueue())),
+      isCpu_(runsOnCpu(device_.get())) {
   if (!queue_) throw Error(fmt::format("cannot start the device {}", nameOf(device_.get())));
   unusedBuffer_ = newBuffer(0, Memory::Device, "a placeholder");
   unusedSampler_ = NS::TransferPtr(device_->newSamplerState(make<MTL::SamplerDescriptor>().get()));

@@ -13,11 +13,17 @@ bool casts(const MeshInfo& mesh) { return !has(mesh, gpu::kSkipsShadows); }
 bool isWire(const MeshInfo& mesh) { return mesh.topology != Topology::Triangles; }
 bool isBlended(const MeshInfo& mesh) { return mesh.use.blends && !isWire(mesh); }
 
-MTL::CullMode cameraCull(const MeshInfo& mesh) { return has(mesh, gpu::kDoubleSided) ? MTL::CullModeNone : MTL::CullModeBack; }
+MTL::CullMode cameraCull(const MeshInfo& mesh) {
+  return has(mesh, gpu::kDoubleSided) ? MTL::CullModeNone : MTL::CullModeBack;
+}
 
-const MeshInfo& meshOf(const HardwareRaster::Job& job, const Batch& batch) { return job.scene.geometry.meshes()[batch.mesh]; }
+const MeshInfo& meshOf(const HardwareRaster::Job& job, const Batch& batch) {
+  return job.scene.geometry.meshes()[batch.mesh];
+}
 
-ViewRect wholePicture(const HardwareRaster::Job& job) { return {job.layout.views[0], {0, 0}, job.layout.views[0].size}; }
+ViewRect wholePicture(const HardwareRaster::Job& job) {
+  return {job.layout.views[0], {0, 0}, job.layout.views[0].size};
+}
 
 Ref<MTL::DepthStencilState> depthState(const Gpu& gpu, MTL::CompareFunction compare, bool writes) {
   const auto descriptor = make<MTL::DepthStencilDescriptor>();
@@ -30,7 +36,8 @@ Ref<MTL::DepthStencilState> depthState(const Gpu& gpu, MTL::CompareFunction comp
 
 HardwareRaster::HardwareRaster(const Gpu& gpu)
     : gpu_(gpu),
-      depthTests_{depthState(gpu, MTL::CompareFunctionGreaterEqual, true), depthState(gpu, MTL::CompareFunctionEqual, false),
+      depthTests_{depthState(gpu, MTL::CompareFunctionGreaterEqual, true),
+                  depthState(gpu, MTL::CompareFunctionEqual, false),
                   depthState(gpu, MTL::CompareFunctionGreaterEqual, false)} {}
 
 void HardwareRaster::beginView(const Job& job, uint32_t view, const ViewRect& rect, const DrawList& list) {
@@ -56,12 +63,13 @@ void HardwareRaster::draw(const Job& job, const Batch& batch, const Style& style
   encoder->setCullMode(style.cull);
   encoder->setFrontFacingWinding(batch.mirrored ? MTL::WindingClockwise : MTL::WindingCounterClockwise);
 
-  constexpr std::array<MTL::PrimitiveType, 3> kPrimitives = {MTL::PrimitiveTypeTriangle, MTL::PrimitiveTypeLine, MTL::PrimitiveTypePoint};
+  constexpr std::array<MTL::PrimitiveType, 3> kPrimitives = {MTL::PrimitiveTypeTriangle, MTL::PrimitiveTypeLine,
+                                                             MTL::PrimitiveTypePoint};
   const gpu::Lod& lod = mesh.record.lods[batch.lod];
   encoder->drawIndexedPrimitives(kPrimitives[static_cast<size_t>(mesh.topology)],
                                  isWire(mesh) ? mesh.indexCount : 3 * lod.triangleCount, MTL::IndexTypeUInt32,
-                                 job.scene.geometry.indexBuffer(), 3 * sizeof(uint32_t) * lod.firstTriangle, batch.count, 0,
-                                 batch.first);
+                                 job.scene.geometry.indexBuffer(), 3 * sizeof(uint32_t) * lod.firstTriangle,
+                                 batch.count, 0, batch.first);
 }
 
 void HardwareRaster::drawReceivers(const Job& job) {
@@ -79,8 +87,8 @@ void HardwareRaster::drawReceivers(const Job& job) {
 }
 
 void HardwareRaster::drawWindow(const Job& job, uint32_t view, simd_uint2 firstPage, std::span<const uint32_t> pages) {
-  MTL::Texture* window = gpu_.provide(window_, {kDepthFormat, kWindowSize, kWindowSize,
-                                                MTL::TextureUsageRenderTarget | MTL::TextureUsageShaderRead});
+  MTL::Texture* window = gpu_.provide(
+      window_, {kDepthFormat, kWindowSize, kWindowSize, MTL::TextureUsageRenderTarget | MTL::TextureUsageShaderRead});
   const ViewRect rect{job.layout.views[view], simd_int(firstPage) * int{gpu::kPageSize}, {kWindowSize, kWindowSize}};
   const DrawList list = listDraws(job.scene.geometry, rect, casts);
   if (list.batches.empty()) return;
@@ -91,8 +99,9 @@ void HardwareRaster::drawWindow(const Job& job, uint32_t view, simd_uint2 firstP
   for (const Batch& batch : list.batches) {
     const MeshInfo& mesh = meshOf(job, batch);
     const bool backOnly = job.layout.tuning.backFaces != 0 && has(mesh, gpu::kClosed);
-    draw(job, batch, {has(mesh, gpu::kMasked) ? Program::ShadowMask : Program::ShadowDepth, DepthTest::WritesNearer,
-                      backOnly ? MTL::CullModeFront : MTL::CullModeNone});
+    draw(job, batch,
+         {has(mesh, gpu::kMasked) ? Program::ShadowMask : Program::ShadowDepth, DepthTest::WritesNearer,
+          backOnly ? MTL::CullModeFront : MTL::CullModeNone});
   }
   job.commands.bindTexture(gpu::kSlotSource, window);
   job.commands.bindValue(gpu::kSlotPass, firstPage);
@@ -119,12 +128,14 @@ void HardwareRaster::drawShadows(const Job& job, const PagePool& pool) {
 
 void HardwareRaster::drawColor(const Job& job) {
   job.commands.beginPass("light");
-  job.commands.beginRendering({job.targets.color(), MTL::LoadActionDontCare}, {job.targets.depth(), MTL::LoadActionLoad});
+  job.commands.beginRendering({job.targets.color(), MTL::LoadActionDontCare},
+                              {job.targets.depth(), MTL::LoadActionLoad});
   MTL::RenderCommandEncoder* encoder = job.commands.prepareDraw(Program::Sky, job.commands.features);
   encoder->setDepthStencilState(depthTests_[static_cast<size_t>(DepthTest::Equal)].get());
   encoder->drawPrimitives(MTL::PrimitiveTypeTriangle, NS::UInteger{0}, NS::UInteger{3});
   beginView(job, 0, wholePicture(job), opaque_);
-  for (const Batch& batch : opaque_.batches) draw(job, batch, {Program::Forward, DepthTest::Equal, cameraCull(meshOf(job, batch))});
+  for (const Batch& batch : opaque_.batches)
+    draw(job, batch, {Program::Forward, DepthTest::Equal, cameraCull(meshOf(job, batch))});
 }
 
 void HardwareRaster::requestBlendedPages(const Job& job) {
@@ -142,7 +153,8 @@ void HardwareRaster::drawOverlay(const Job& job) {
   job.commands.beginRendering({job.targets.color(), MTL::LoadActionLoad}, {job.targets.overlayDepth()});
   const DrawList wires = listDraws(job.scene.geometry, wholePicture(job), isWire);
   beginView(job, 0, wholePicture(job), wires);
-  for (const Batch& batch : wires.batches) draw(job, batch, {Program::Wires, DepthTest::WritesNearer, MTL::CullModeNone});
+  for (const Batch& batch : wires.batches)
+    draw(job, batch, {Program::Wires, DepthTest::WritesNearer, MTL::CullModeNone});
 
   const DrawList blended = listDraws(job.scene.geometry, wholePicture(job), isBlended, DrawOrder::FarthestFirst);
   beginView(job, 0, wholePicture(job), blended);
@@ -152,8 +164,10 @@ void HardwareRaster::drawOverlay(const Job& job) {
       continue;
     }
     // The far side of each instance goes under its near side.
-    for (Batch one{batch.mesh, batch.lod, batch.mirrored, batch.first, 1}; one.first < batch.first + batch.count; ++one.first) {
-      for (const MTL::CullMode cull : {MTL::CullModeFront, MTL::CullModeBack}) draw(job, one, {Program::Blended, DepthTest::NotFarther, cull});
+    for (Batch one{batch.mesh, batch.lod, batch.mirrored, batch.first, 1}; one.first < batch.first + batch.count;
+         ++one.first) {
+      for (const MTL::CullMode cull : {MTL::CullModeFront, MTL::CullModeBack})
+        draw(job, one, {Program::Blended, DepthTest::NotFarther, cull});
     }
   }
 }

@@ -32,7 +32,8 @@ double polarAngle(uint32_t y, uint32_t height) { return kPi * (y + 0.5) / height
 simd_float3 directionAt(uint32_t x, uint32_t y, uint32_t width, uint32_t height) {
   const double polar = polarAngle(y, height);
   const double around = 2 * kPi * ((x + 0.5) / width - 0.5);
-  return simd_float(simd_double3{std::sin(polar) * std::sin(around), std::cos(polar), -std::sin(polar) * std::cos(around)});
+  return simd_float(
+      simd_double3{std::sin(polar) * std::sin(around), std::cos(polar), -std::sin(polar) * std::cos(around)});
 }
 
 std::array<simd_float3, 9> projectIrradiance(const Panorama& image) {
@@ -77,11 +78,14 @@ Panorama resample(const Panorama& image, uint32_t width, uint32_t height) {
   return resample(image.width, image.height, [&](uint32_t x, uint32_t y) { return *image.at(x, y); }, width, height);
 }
 
-void uploadLevel(const Gpu& gpu, Commands& commands, const Panorama& image, float scale, MTL::Texture* texture, size_t level) {
-  const Ref<MTL::Buffer> staging = gpu.newBuffer(image.pixels.size() * 4 * sizeof(_Float16), Memory::Host, "the environment");
+void uploadLevel(const Gpu& gpu, Commands& commands, const Panorama& image, float scale, MTL::Texture* texture,
+                 size_t level) {
+  const Ref<MTL::Buffer> staging =
+      gpu.newBuffer(image.pixels.size() * 4 * sizeof(_Float16), Memory::Host, "the environment");
   auto* halves = contentsOf<_Float16>(staging);
   for (const simd_float3 texel : image.pixels) {
-    for (const float value : {texel.x, texel.y, texel.z, 0.0F}) *halves++ = static_cast<_Float16>(std::min(value * scale, kLargestHalf));
+    for (const float value : {texel.x, texel.y, texel.z, 0.0F})
+      *halves++ = static_cast<_Float16>(std::min(value * scale, kLargestHalf));
   }
   commands.blit()->copyFromBuffer(staging.get(), 0, size_t{image.width} * 4 * sizeof(_Float16), 0,
                                   MTL::Size(image.width, image.height, 1), texture, 0, level, MTL::Origin(0, 0, 0));
@@ -129,7 +133,10 @@ Surroundings::Surroundings(const Gpu& gpu, Commands& commands, const FloatImage&
   const float scale = mean > 0 ? std::clamp(mean, kDimmestEnvironment, kBrightestEnvironment) / mean : 1;
   for (simd_float3& weight : irradiance_) weight *= scale;
 
-  texture_ = gpu.newTexture({.format = kColorFormat, .width = width, .height = width / 2, .levels = static_cast<size_t>(std::bit_width(width / 2))});
+  texture_ = gpu.newTexture({.format = kColorFormat,
+                             .width = width,
+                             .height = width / 2,
+                             .levels = static_cast<size_t>(std::bit_width(width / 2))});
   for (size_t level = 0; level < texture_->mipmapLevelCount(); ++level) {
     if (level > 0) image = resample(image, image.width / 2, image.height / 2);
     uploadLevel(gpu, commands, image, scale, texture_.get(), level);
@@ -161,7 +168,8 @@ LightBalance balanceLights(std::span<const Light> lights, const Geometry& geomet
   if (localCount > 0) local /= std::sqrt(localCount);
   const double key = std::max({sun, local, sun > 0 || local == 0 ? kKeyIlluminance / kMostSunGain : 0.0});
   const double gain = kKeyIlluminance / key;
-  return {static_cast<float>(gain), lights.empty() ? 1 : static_cast<float>(std::min(2 * sun * gain / kKeyIlluminance, 1.0))};
+  return {static_cast<float>(gain),
+          lights.empty() ? 1 : static_cast<float>(std::min(2 * sun * gain / kKeyIlluminance, 1.0))};
 }
 
 }  // namespace gnomon::render

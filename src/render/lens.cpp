@@ -36,7 +36,8 @@ void addClippedEdges(std::vector<simd_double3>& points, const Corners& corners, 
         if (a >= 0 && b < 0) last = std::min(last, a / (a - b));
       }
       if (first > last) continue;
-      for (const double share : {first, last}) points.push_back(corners[from] + (corners[from | bit] - corners[from]) * share);
+      for (const double share : {first, last})
+        points.push_back(corners[from] + (corners[from | bit] - corners[from]) * share);
     }
   }
 }
@@ -111,7 +112,8 @@ Lens::Lens(const Camera& camera, simd_uint2 pictureSize, const Bounds& scene)
     clip = {std::max(camera.nearPlane, occupied.nearest - least), std::min(camera.farPlane, occupied.farthest + least)};
   }
   // The scene lies wholly outside the camera's range, and any empty range shows that.
-  if (clip.farthest <= clip.nearest) clip = {2 * farthestDistance(scene, eye) + least, 4 * farthestDistance(scene, eye) + 2 * least};
+  if (clip.farthest <= clip.nearest)
+    clip = {2 * farthestDistance(scene, eye) + least, 4 * farthestDistance(scene, eye) + 2 * least};
 }
 
 Lens Lens::cropped(simd_double2 corner, simd_uint2 croppedSize) const {
@@ -142,8 +144,12 @@ std::vector<simd_double3> Lens::visiblePart(const Bounds& box, DepthRange depths
   const simd_double4 w = perspective ? row(axes.forward, 0) : simd_double4{0, 0, 0, 1};
   const simd_double4 x = row(axes.right / pixelSize, 0) - shift.x * w;
   const simd_double4 y = row(axes.down / pixelSize, 0) - shift.y * w;
-  const Planes frustum = {half.x * w + x, half.x * w - x, half.y * w + y, half.y * w - y,
-                          row(axes.forward, -depths.nearest), row(-axes.forward, depths.farthest)};
+  const Planes frustum = {half.x * w + x,
+                          half.x * w - x,
+                          half.y * w + y,
+                          half.y * w - y,
+                          row(axes.forward, -depths.nearest),
+                          row(-axes.forward, depths.farthest)};
   const simd_double3 low = boxCorners.front();
   const simd_double3 high = boxCorners.back();
   const Planes sides = {simd_double4{1, 0, 0, -low.x},  simd_double4{0, 1, 0, -low.y},  simd_double4{0, 0, 1, -low.z},

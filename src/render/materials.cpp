@@ -94,7 +94,8 @@ class MaskTexels {
 std::vector<Range> vertexAlphaByMaterial(const Scene& scene) {
   std::vector<Range> ranges(scene.materials.size());
   for (const Mesh& mesh : scene.meshes) {
-    for (const Float4& color : mesh.colors) ranges[mesh.material].least = std::min(ranges[mesh.material].least, color[3]);
+    for (const Float4& color : mesh.colors)
+      ranges[mesh.material].least = std::min(ranges[mesh.material].least, color[3]);
   }
   return ranges;
 }
@@ -135,10 +136,16 @@ Materials::Materials(const Gpu& gpu, Commands& commands, const Scene& scene, con
     if (material.doubleSided) use.flags |= gpu::kDoubleSided;
     if (material.unlit) use.flags |= gpu::kUnlit;
     if (material.shadowCatcher) use.flags |= gpu::kShadowCatcher;
-    gpu::MaterialRecord record{toSimd(material.baseColor), toSimd(material.emissive),  material.metallic, material.roughness,
-                               material.normalScale,       material.occlusionStrength, {}};
+    gpu::MaterialRecord record{toSimd(material.baseColor),
+                               toSimd(material.emissive),
+                               material.metallic,
+                               material.roughness,
+                               material.normalScale,
+                               material.occlusionStrength,
+                               {}};
     if (material.alphaMode != AlphaMode::Opaque) {
-      applyAlphaMode(material, masks.add(scene, material.baseColorTexture.image), vertexAlpha[uses_.size()], record.mask, use);
+      applyAlphaMode(material, masks.add(scene, material.baseColorTexture.image), vertexAlpha[uses_.size()],
+                     record.mask, use);
     }
     if ((use.flags & gpu::kMasked) != 0) features_ |= gpu::kFeatureMasks;
     if (material.emissive != Float3{}) features_ |= gpu::kFeatureEmission;

@@ -20,7 +20,8 @@ constexpr uint32_t kTemporalJitters = 8;
 
 void check(const RenderSettings& settings) {
   if (std::min(settings.width, settings.height) == 0 || std::max(settings.width, settings.height) > kLongestSide) {
-    throw Error(fmt::format("the picture is {}x{}, and each side must be from 1 to {}", settings.width, settings.height, kLongestSide));
+    throw Error(fmt::format("the picture is {}x{}, and each side must be from 1 to {}", settings.width, settings.height,
+                            kLongestSide));
   }
   if (settings.samples == 0 || settings.samples > kMostSamples) {
     throw Error(fmt::format("the sample count is {}, and must be from 1 to {}", settings.samples, kMostSamples));
@@ -28,7 +29,7 @@ void check(const RenderSettings& settings) {
   if (!(std::abs(settings.exposure) <= kMostExposureStops)) {
     throw Error(fmt::format("the exposure is {}, and must be within {} stops", settings.exposure, kMostExposureStops));
   }
-  check(settings.shadows);
+  render::check(settings.shadows);
 }
 
 // Hammersley points, centred in the pixel.
@@ -43,7 +44,8 @@ gpu::Resolve reprojection(const Lens& previous, const Lens& now) {
   const gpu::View view = previous.view();
   const simd_float3 moved = simd_float(now.eye - previous.eye);
   const simd_float2 centre = simd_float(previous.size) / 2;
-  gpu::Resolve resolve{{view.rows[0] + centre.x * view.rows[3], view.rows[1] + centre.y * view.rows[3], view.rows[3]}, {}, 1};
+  gpu::Resolve resolve{
+      {view.rows[0] + centre.x * view.rows[3], view.rows[1] + centre.y * view.rows[3], view.rows[3]}, {}, 1};
   for (simd_float4& row : resolve.toPrevious) row.w += simd::dot(row.xyz, moved);
   return resolve;
 }
@@ -51,7 +53,8 @@ gpu::Resolve reprojection(const Lens& previous, const Lens& now) {
 MTL::Size sizeOf(simd_uint2 size) { return {size.x, size.y, 1}; }
 
 FloatImage blankImage(const RenderSettings& settings, uint32_t channels) {
-  return {settings.width, settings.height, channels, std::vector<float>(size_t{settings.width} * settings.height * channels)};
+  return {settings.width, settings.height, channels,
+          std::vector<float>(size_t{settings.width} * settings.height * channels)};
 }
 
 }  // namespace
@@ -76,8 +79,10 @@ void PictureRenderer::forEachTile(const World& world, const Camera& camera, cons
   }
   for (simd_uint2 corner{}; corner.y < size.y; corner.y += tileSize.y) {
     for (corner.x = 0; corner.x < size.x; corner.x += tileSize.x) {
-      visit({corner, simd::min(tileSize, size - corner)},
-            {.world = world, .settings = settings, .lens = lens.cropped(simd_double(corner), tileSize), .depthShown = depthShown});
+      visit({corner, simd::min(tileSize, size - corner)}, {.world = world,
+                                                           .settings = settings,
+                                                           .lens = lens.cropped(simd_double(corner), tileSize),
+                                                           .depthShown = depthShown});
     }
   }
 }
@@ -202,7 +207,8 @@ std::future<Image> PictureRenderer::read(MTL::Texture* picture, uint32_t channel
     Image image{static_cast<uint32_t>(width), static_cast<uint32_t>(height), channels, {}};
     image.pixels.reserve(width * height * channels);
     for (size_t i = 0; i < strips.size(); ++i) {
-      const std::span bytes(contentsOf<uint8_t>(strips[i]->buffer), 4 * width * std::min(rowsPerStrip, height - i * rowsPerStrip));
+      const std::span bytes(contentsOf<uint8_t>(strips[i]->buffer),
+                            4 * width * std::min(rowsPerStrip, height - i * rowsPerStrip));
       if (channels == 4) image.pixels.insert(image.pixels.end(), bytes.begin(), bytes.end());
       for (size_t at = 0; channels == 1 && at < bytes.size(); at += 4) image.pixels.push_back(bytes[at]);
       strips[i]->idle = true;

@@ -57,10 +57,12 @@ constexpr std::array<ProgramRow, 8> kPrograms{{
     {"transformVertex", "writeReceiver", Inputs::All, kReceiverFormat, kMaskFeatures},
     {"projectPosition", nullptr, Inputs::Position, MTL::PixelFormatInvalid, 0},
     {"transformVertex", "testMask", Inputs::All, MTL::PixelFormatInvalid, kMaskFeatures},
-    {"transformVertex", "shadeFragment", Inputs::All, kColorFormat, kMaskFeatures | kMaterialFeatures | kLightingFeatures},
+    {"transformVertex", "shadeFragment", Inputs::All, kColorFormat,
+     kMaskFeatures | kMaterialFeatures | kLightingFeatures},
     {"coverPicture", "shadeSky", Inputs::None, kColorFormat, kFeatureEnvironment | kFeatureShow},
     {"transformVertex", "requestBlendedPages", Inputs::All, MTL::PixelFormatInvalid, kFeatureExtras | kRequestFeatures},
-    {"transformVertex", "shadeFragment", Inputs::All, kColorFormat, kFeatureOverlay | kMaterialFeatures | kLightingFeatures, true},
+    {"transformVertex", "shadeFragment", Inputs::All, kColorFormat,
+     kFeatureOverlay | kMaterialFeatures | kLightingFeatures, true},
     {"transformWire", "shadeWire", Inputs::All, kColorFormat, kFeatureExtras},
 }};
 

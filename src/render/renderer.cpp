@@ -16,7 +16,8 @@ bool castsTheSameShadow(const Light& a, const Light& b) {
 
 // Everything that needs the device.
 struct Engine {
-  explicit Engine(Ref<MTL::Device> device) : gpu(std::move(device)), pipelines(gpu.device()), pictures(gpu, pipelines) {}
+  explicit Engine(Ref<MTL::Device> device)
+      : gpu(std::move(device)), pipelines(gpu.device()), pictures(gpu, pipelines) {}
 
   void setScene(const Scene& scene, const std::function<void(int)>& doneWith) {
     check(scene.lights);
@@ -109,7 +110,9 @@ void Renderer::setEnvironment(const FloatImage& radiance) {
   });
 }
 
-Image Renderer::render(const Camera& camera, const RenderSettings& settings) { return renderAsync(camera, settings).get(); }
+Image Renderer::render(const Camera& camera, const RenderSettings& settings) {
+  return renderAsync(camera, settings).get();
+}
 
 std::future<Image> Renderer::renderAsync(const Camera& camera, const RenderSettings& settings) {
   MTL::Texture* picture = draw(camera, settings);
@@ -118,7 +121,8 @@ std::future<Image> Renderer::renderAsync(const Camera& camera, const RenderSetti
 }
 
 LinearPicture Renderer::renderLinear(const Camera& camera, const RenderSettings& settings) {
-  return implementation_->with([&](Engine& engine) { return engine.pictures.drawLinear(engine.staged(), camera, settings); });
+  return implementation_->with(
+      [&](Engine& engine) { return engine.pictures.drawLinear(engine.staged(), camera, settings); });
 }
 
 MTL::Texture* Renderer::draw(const Camera& camera, const RenderSettings& settings) {

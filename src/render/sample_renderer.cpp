@@ -15,7 +15,9 @@ constexpr double kMostCoarseness = 4096;
 constexpr float kAveragedTextureSharpness = 0.6F;
 constexpr float kOcclusionShareOfHeight = 0.03F;
 
-bool hasOverlay(const Sample& sample) { return sample.settings.show == Show::Color && sample.world.scene->geometry.hasOverlay(); }
+bool hasOverlay(const Sample& sample) {
+  return sample.settings.show == Show::Color && sample.world.scene->geometry.hasOverlay();
+}
 
 std::span<const Light> lightsShown(const Sample& sample) {
   const std::span<const Light> lights = sample.world.lights;
@@ -64,8 +66,9 @@ RasterPath SampleRenderer::choosePath(const Sample& sample) const {
   const Geometry& geometry = sample.world.scene->geometry;
   const RasterPath wanted = sample.settings.raster;
   if (wanted == RasterPath::Compute && !geometry.hasTriangleIds()) {
-    throw Error(fmt::format("on this device, the compute path draws at most {} instanced triangles: use the hardware path",
-                            geometry.mostTriangleIds()));
+    throw Error(
+        fmt::format("on this device, the compute path draws at most {} instanced triangles: use the hardware path",
+                    geometry.mostTriangleIds()));
   }
   if (wanted != RasterPath::Auto) return wanted;
   return geometry.hasTriangleIds() && pipelines_.supportsComputePath() ? RasterPath::Compute : RasterPath::Hardware;
@@ -79,7 +82,8 @@ void SampleRenderer::draw(const Sample& sample, FrameStats& stats, bool profile)
     outcome = attempt(sample, stats, profile);
     if (outcome != Outcome::NeedsHardware) continue;
     if (sample.settings.raster == RasterPath::Compute) {
-      throw Error("this view has more triangles than the compute path's lists hold on this device: use the hardware path");
+      throw Error(
+          "this view has more triangles than the compute path's lists hold on this device: use the hardware path");
     }
     stats.raster = RasterPath::Hardware;
   }

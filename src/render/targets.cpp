@@ -13,7 +13,9 @@ constexpr uint32_t kLongestTileSide = 4096;
 }  // namespace
 
 simd_uint2 Targets::tileFor(simd_uint2 pictureSize) {
-  const auto evenly = [](size_t length, size_t most) { return static_cast<uint32_t>(divideUp(length, divideUp(length, most))); };
+  const auto evenly = [](size_t length, size_t most) {
+    return static_cast<uint32_t>(divideUp(length, divideUp(length, most)));
+  };
   const uint32_t width = evenly(pictureSize.x, kLongestTileSide);
   const size_t rows = kMostTilePixels / roundUp(width, gpu::kPageSize) / gpu::kPageSize * gpu::kPageSize;
   return {width, evenly(pictureSize.y, std::min<size_t>(rows, kLongestTileSide))};

@@ -22,14 +22,16 @@ void pickChannels(const Image& image, uint8_t* __restrict to) {
   const uint8_t* __restrict from = image.pixels.data();
   const size_t count = size_t{image.width} * image.height;
   for (size_t i = 0; i < count; ++i) {
-    for (size_t channel = 0; channel < kChannels; ++channel) to[i * kChannels + channel] = from[4 * i + kFirst + channel];
+    for (size_t channel = 0; channel < kChannels; ++channel)
+      to[i * kChannels + channel] = from[4 * i + kFirst + channel];
   }
 }
 
 // Colours are averaged as squares, which is within one step of averaging light and vectorises.
 template <bool kIsColor>
 uint8_t average(int a, int b, int c, int d) {
-  if (kIsColor) return static_cast<uint8_t>(0.5F * std::sqrt(static_cast<float>(a * a + b * b + c * c + d * d)) + 0.49F);
+  if (kIsColor)
+    return static_cast<uint8_t>(0.5F * std::sqrt(static_cast<float>(a * a + b * b + c * c + d * d)) + 0.49F);
   return static_cast<uint8_t>((a + b + c + d + 2) >> 2);
 }
 
@@ -103,7 +105,8 @@ void encodeUpload(const Gpu& gpu, Commands& commands, const Upload& upload, MTL:
   for (size_t i = 0; i < upload.levels.size(); ++i) {
     const Level& level = upload.levels[i];
     commands.blit()->copyFromBuffer(staging, level.offset, level.width * upload.layout->channels, 0,
-                                    MTL::Size(level.width, level.height, 1), upload.texture->get(), 0, i, MTL::Origin(0, 0, 0));
+                                    MTL::Size(level.width, level.height, 1), upload.texture->get(), 0, i,
+                                    MTL::Origin(0, 0, 0));
   }
 }
 
@@ -132,7 +135,8 @@ void uploadTextures(const Gpu& gpu, Commands& commands, const std::vector<Image>
     if (readers[turn]) waitFor(readers[turn].get());
     gpu.reserve(staging[turn], next == textures.end() ? bytes : std::max(bytes, batchBytes), Memory::Host, "a texture");
     auto* memory = contentsOf<uint8_t>(staging[turn]);
-    tbb::parallel_for(size_t{0}, batch.size(), [&](size_t i) { batch[i].layout->fill(*batch[i].image, batch[i].levels, memory); });
+    tbb::parallel_for(size_t{0}, batch.size(),
+                      [&](size_t i) { batch[i].layout->fill(*batch[i].image, batch[i].levels, memory); });
     for (const Upload& upload : batch) encodeUpload(gpu, commands, upload, staging[turn].get());
     readers[turn] = commands.submit();
     for (auto entry = first; entry != next; ++entry) {

@@ -34,8 +34,9 @@ static void emit(device WorkList& list, device ClusterItem* items, uint capacity
 
 // x runs over instances. y shares out the views.
 [[max_total_threads_per_threadgroup(64)]]
-kernel void cullInstances(Geometry geometry, RasterTarget target, RasterLists lists, uint2 item [[thread_position_in_grid]],
-                          uint2 group [[threadgroup_position_in_grid]], uint2 groups [[threadgroups_per_grid]]) {
+kernel void cullInstances(Geometry geometry, RasterTarget target, RasterLists lists,
+                          uint2 item [[thread_position_in_grid]], uint2 group [[threadgroup_position_in_grid]],
+                          uint2 groups [[threadgroups_per_grid]]) {
   constant Capacities& capacity = target.frame.capacity;
   if (item.x >= target.frame.instanceCount) return;
   device const InstanceRecord& instance = geometry.instances[item.x];
@@ -73,6 +74,7 @@ kernel void cullClusters(Geometry geometry, RasterTarget target, RasterLists lis
   if (!touchesWantedPage(target, batch.view, clip, geometry.clusterBounds[firstTriangle / kClusterSize])) return;
   const uint slot = append(lists.counters.clusters, 1, capacity.clusters);
   if (slot < capacity.clusters) {
-    lists.clusters[slot] = {batch.instance, batch.view, firstTriangle, min(batch.triangleCount - skipped, uint(kClusterSize))};
+    lists.clusters[slot] = {batch.instance, batch.view, firstTriangle,
+                            min(batch.triangleCount - skipped, uint(kClusterSize))};
   }
 }

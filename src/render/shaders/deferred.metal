@@ -49,8 +49,8 @@ static Vertex interpolate(thread const Vertex& a, thread const Vertex& b, thread
 }
 
 // What the hardware's interpolators and derivatives give a fragment.
-static SurfacePoint pointOnTriangle(constant Frame& frame, thread const Geometry& geometry, thread const Placement& placement,
-                                    uint triangle, PixelRay ray) {
+static SurfacePoint pointOnTriangle(constant Frame& frame, thread const Geometry& geometry,
+                                    thread const Placement& placement, uint triangle, PixelRay ray) {
   const uint3 indices = geometry.indices[triangle];
   const Vertex a = fetchVertex(geometry, indices.x);
   const Vertex b = fetchVertex(geometry, indices.y);
@@ -72,8 +72,10 @@ static SurfacePoint pointOnTriangle(constant Frame& frame, thread const Geometry
   point.seenFromBehind = dot(point.frontNormal, ray.direction) > 0;
   point.positionPerX = stepOnPlane(ray, normal, frame.lateralPerX) * frame.textureSharpness;
   point.positionPerY = stepOnPlane(ray, normal, frame.lateralPerY) * frame.textureSharpness;
-  point.uvsPerX = (b.uvs - a.uvs) * dot(point.positionPerX, gradientB) + (c.uvs - a.uvs) * dot(point.positionPerX, gradientC);
-  point.uvsPerY = (b.uvs - a.uvs) * dot(point.positionPerY, gradientB) + (c.uvs - a.uvs) * dot(point.positionPerY, gradientC);
+  point.uvsPerX =
+      (b.uvs - a.uvs) * dot(point.positionPerX, gradientB) + (c.uvs - a.uvs) * dot(point.positionPerX, gradientC);
+  point.uvsPerY =
+      (b.uvs - a.uvs) * dot(point.positionPerY, gradientB) + (c.uvs - a.uvs) * dot(point.positionPerY, gradientC);
   return point;
 }
 
@@ -99,7 +101,8 @@ kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, const
   device const InstanceRecord& instance = geometry.instances[owner.instance];
   const float depth = as_type<float>(key.y);
   const PixelRay ray = traceTo(frame, float2(pixel) + 0.5, depth);
-  const SurfacePoint point = pointOnTriangle(frame, geometry, placementOf(instance, views[0]), key.x - instance.idOffset, ray);
+  const SurfacePoint point =
+      pointOnTriangle(frame, geometry, placementOf(instance, views[0]), key.x - instance.idOffset, ray);
   const float3 facingNormal = point.seenFromBehind ? -point.frontNormal : point.frontNormal;
   receivers[pixelIndex(frame, pixel)] = packReceiver(frame, ray, depth, facingNormal, instance);
   if (kShow == kShowColor || kShow == kShowNormal) {

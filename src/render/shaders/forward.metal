@@ -50,7 +50,13 @@ static Varyings transform(VertexIn in, thread const Draw& draw, uint instance) {
     local.color = in.color;
   }
   const Vertex placed = placementOf(draw.instances[instance], draw.views[0]).apply(local);
-  return {draw.project(instance, in.position), placed.position, placed.normal, placed.uvs, placed.tangent, placed.color, instance};
+  return {draw.project(instance, in.position),
+          placed.position,
+          placed.normal,
+          placed.uvs,
+          placed.tangent,
+          placed.color,
+          instance};
 }
 
 vertex Varyings transformVertex(VertexIn in [[stage_in]], Draw draw, uint item [[instance_id]]) {
@@ -73,7 +79,8 @@ vertex WireVaryings transformWire(VertexIn in [[stage_in]], Draw draw, uint item
 static bool isCutOut(thread const Geometry& geometry, thread const Varyings& in) {
   device const InstanceRecord& instance = geometry.instances[in.instance];
   if (!kHasMasks || (instance.flags & kMasked) == 0) return false;
-  return !passesMask(geometry, instance.material, maskInputs(geometry.materials[instance.material], in.uvs, in.color.a));
+  return !passesMask(geometry, instance.material,
+                     maskInputs(geometry.materials[instance.material], in.uvs, in.color.a));
 }
 
 fragment void testMask(Varyings in [[stage_in]], Geometry geometry) {
@@ -91,7 +98,8 @@ static uint2 receiverOf(constant Frame& frame, thread const Geometry& geometry, 
                       geometry.instances[in.instance]);
 }
 
-fragment uint2 writeReceiver(Varyings in [[stage_in]], Geometry geometry, constant Frame& frame [[buffer(kSlotFrame)]]) {
+fragment uint2 writeReceiver(Varyings in [[stage_in]], Geometry geometry,
+                             constant Frame& frame [[buffer(kSlotFrame)]]) {
   const uint2 receiver = receiverOf(frame, geometry, in);
   if (isCutOut(geometry, in)) discard_fragment();
   return receiver;
@@ -115,10 +123,14 @@ fragment float4 shadeFragment(Varyings in [[stage_in]], bool front [[front_facin
   const float3 facing = facingNormal(frame, in);
   const float sharpness = frame.textureSharpness;
   const SurfacePoint point = {{in.position, in.normal, in.tangent, in.uvs, in.color},
-                              dfdx(in.position) * sharpness, dfdy(in.position) * sharpness,
-                              dfdx(in.uvs) * sharpness, dfdy(in.uvs) * sharpness,
-                              front ? facing : -facing, !front};
-  const uint2 packed = kOverlay ? receiverOf(frame, geometry, in) : lighting.receivers[pixelIndex(frame, uint2(in.clip.xy))];
+                              dfdx(in.position) * sharpness,
+                              dfdy(in.position) * sharpness,
+                              dfdx(in.uvs) * sharpness,
+                              dfdy(in.uvs) * sharpness,
+                              front ? facing : -facing,
+                              !front};
+  const uint2 packed =
+      kOverlay ? receiverOf(frame, geometry, in) : lighting.receivers[pixelIndex(frame, uint2(in.clip.xy))];
   if (kOverlay ? isBehindOpaque(frame, lighting.receivers, in.clip) : isCutOut(geometry, in)) discard_fragment();
 
   device const InstanceRecord& instance = geometry.instances[in.instance];
@@ -134,6 +146,10 @@ fragment float4 shadeWire(WireVaryings in [[stage_in]], constant Frame& frame [[
 }
 
 // One triangle over the whole picture, at the depth of an empty pixel.
-vertex float4 coverPicture(uint corner [[vertex_id]]) { return float4(corner == 1 ? 3.0 : -1.0, corner == 2 ? 3.0 : -1.0, 0, 1); }
+vertex float4 coverPicture(uint corner [[vertex_id]]) {
+  return float4(corner == 1 ? 3.0 : -1.0, corner == 2 ? 3.0 : -1.0, 0, 1);
+}
 
-fragment float4 shadeSky(float4 position [[position]], Lighting lighting) { return shadeBackground(lighting, position.xy); }
+fragment float4 shadeSky(float4 position [[position]], Lighting lighting) {
+  return shadeBackground(lighting, position.xy);
+}

@@ -57,8 +57,8 @@ struct Placement {
 
   // Cofactors are the inverse transpose times the determinant, and cost less to derive than to load.
   float3 normal(float3 v) const {
-    return handedness * float3(dot(cross(rows[1], rows[2]), v), dot(cross(rows[2], rows[0]), v),
-                               dot(cross(rows[0], rows[1]), v));
+    return handedness *
+           float3(dot(cross(rows[1], rows[2]), v), dot(cross(rows[2], rows[0]), v), dot(cross(rows[0], rows[1]), v));
   }
 
   Vertex apply(Vertex v) const {

@@ -78,8 +78,8 @@ inline float3 irradianceOn(constant Frame& frame, float3 normal) {
 inline float3 environmentAlong(thread const Lighting& lighting, float3 direction, float roughness) {
   if (!kHasEnvironment) return skyRadiance(direction.y);
   constexpr sampler around(filter::linear, mip_filter::linear, s_address::repeat, t_address::clamp_to_edge);
-  const float2 uv = float2(0.5 + atan2(direction.x, -direction.z) * (0.5 * M_1_PI_F),
-                           acos(clamp(direction.y, -1.0, 1.0)) * M_1_PI_F);
+  const float2 uv =
+      float2(0.5 + atan2(direction.x, -direction.z) * (0.5 * M_1_PI_F), acos(clamp(direction.y, -1.0, 1.0)) * M_1_PI_F);
   // The level whose texels span the lobe, which is about 2 * roughness^2 radians wide.
   const float blur = lighting.frame.environmentLevels + log2(max(roughness * roughness, 1e-6) * M_1_PI_F);
   return lighting.environment.sample(around, uv, level(max(blur, 0.0))).rgb;
@@ -91,7 +91,8 @@ inline float3 ambientLight(thread const Lighting& lighting, thread const Surface
   const float3 reflection = mix(mirrored, irradiance, surface.roughness * surface.roughness);
   const float3 headOn = reflectanceHeadOn(surface);
   const float grazing = 1 - saturate(dot(surface.normal, toEye));
-  const float3 fresnel = mix(headOn, max(headOn, 1 - surface.roughness), grazing * grazing * grazing * grazing * grazing);
+  const float3 fresnel =
+      mix(headOn, max(headOn, 1 - surface.roughness), grazing * grazing * grazing * grazing * grazing);
   return mix(surface.albedo * (1 - surface.metallic) * irradiance, reflection, fresnel) * lighting.frame.ambientScale;
 }
 
@@ -107,7 +108,8 @@ inline float openness(thread const Lighting& lighting, thread const Receiver& re
     const uint2 neighbour = uint2(clamp(pixel + offset, float2(0), float2(frame.size - 1)));
     const float depth = as_type<float>(lighting.receivers[pixelIndex(frame, neighbour)].y);
     if (depth == 0) continue;
-    const float3 toNeighbour = (traceTo(frame, float2(neighbour) + 0.5, depth).position - receiver.ray.position) / reach;
+    const float3 toNeighbour =
+        (traceTo(frame, float2(neighbour) + 0.5, depth).position - receiver.ray.position) / reach;
     const float elevation = dot(normalizeOr(toNeighbour, float3(0)), receiver.normal);
     closed += saturate(elevation - 0.1) * saturate(1 - length_squared(toNeighbour));
   }
@@ -147,7 +149,8 @@ inline float3 showShadows(thread const Lighting& lighting, thread const Receiver
   const Incidence incidence = incidenceOn(light, receiver);
   if (incidence.attenuation == 0) return float3(kShow == kShowShadow ? 0.0 : 0.03);
   const ShadowSample shadow = sampleShadow(lighting, light, receiver, incidence.toLight, noise);
-  return kShow == kShowShadow ? float3(shadow.visibility) : cascadeTint(shadow.choice) * mix(0.2, 0.9, shadow.visibility);
+  return kShow == kShowShadow ? float3(shadow.visibility)
+                              : cascadeTint(shadow.choice) * mix(0.2, 0.9, shadow.visibility);
 }
 
 // Returns premultiplied linear light, for a surface that covers the pixel.

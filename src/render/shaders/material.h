@@ -21,7 +21,8 @@ inline bool passesMask(thread const Geometry& geometry, uint material, float3 in
   const int2 size = mask.size;
   const bool2 repeats = mask.wrap == uint(kWrapRepeat);
   const float2 mirrored = 1 - abs(2 * fract(0.5 * inputs.xy) - 1);
-  const float2 uv = select(select(saturate(inputs.xy), mirrored, mask.wrap == uint(kWrapMirror)), fract(inputs.xy), repeats);
+  const float2 uv =
+      select(select(saturate(inputs.xy), mirrored, mask.wrap == uint(kWrapMirror)), fract(inputs.xy), repeats);
 
   const float2 position = uv * float2(size) - 0.5;
   const float2 weight = mask.nearest != 0 ? step(0.5, fract(position)) : fract(position);
@@ -117,7 +118,8 @@ inline Surface evaluateMaterial(device const MaterialRecord& material, uint inst
     surface.metallic *= texel.y;
   }
 
-  float3 normal = (instanceFlags & kFlatShaded) != 0 ? point.frontNormal : normalizeOr(point.at.normal, point.frontNormal);
+  float3 normal =
+      (instanceFlags & kFlatShaded) != 0 ? point.frontNormal : normalizeOr(point.at.normal, point.frontNormal);
   if (hasTexture(textures, kNormalMap)) {
     const float2 tilt = 2 * sampleAt(textures.normalMap, textures.normalMapSampler, mappings[kNormalMap], point).xy - 1;
     const float3 bump = float3(tilt * material.normalScale, sqrt(saturate(1 - length_squared(tilt))));

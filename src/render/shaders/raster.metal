@@ -8,7 +8,8 @@ constant int kMostSmallPixels = kOnCpu ? 24 : 192;
 constant int kMostThreadTiles = kOnCpu ? 64 : 12;
 constant uint kBlockBitsShift = 28;
 
-static void drawPixel(thread const RasterTarget& target, thread const Outline& outline, uint page, int2 pixel, float depth) {
+static void drawPixel(thread const RasterTarget& target, thread const Outline& outline, uint page, int2 pixel,
+                      float depth) {
   if (kToShadowMap) {
     device uint& texel = target.pool[texelInPool(page, pixel)];
     if (!kOnCpu || as_type<uint>(depth) > texel) fetchMax(texel, as_type<uint>(depth));
@@ -63,8 +64,8 @@ static uint touchedBlocks(thread const OverlapTest& test, PixelRect rect, int2 t
   return blocks;
 }
 
-static void addToTiles(thread const RasterTarget& target, thread const RasterLists& lists, thread const OverlapTest& test,
-                       uint view, uint record, PixelRect rect) {
+static void addToTiles(thread const RasterTarget& target, thread const RasterLists& lists,
+                       thread const OverlapTest& test, uint view, uint record, PixelRect rect) {
   const PixelRect tiles = rect.shrunk(kTileShift);
   uint node = reserve(lists.counters.nodes, tiles.area());
   if (node + tiles.area() > target.frame.capacity.nodes) return;
@@ -73,7 +74,8 @@ static void addToTiles(thread const RasterTarget& target, thread const RasterLis
     const uint blocks = touchedBlocks(test, rect, tile);
     const uint page = wantedPage(target, view, tile >> (kPageShift - kTileShift));
     if (blocks != 0 && page != kNone) {
-      const uint next = atomic_exchange_explicit(atomically(lists.heads[tileInPool(page, tile)]), node + 1, memory_order_relaxed);
+      const uint next =
+          atomic_exchange_explicit(atomically(lists.heads[tileInPool(page, tile)]), node + 1, memory_order_relaxed);
       lists.nodes[node++] = uint2(next, record | blocks << kBlockBitsShift);
     }
     tile = tile.x == tiles.to.x ? int2(tiles.from.x, tile.y + 1) : int2(tile.x + 1, tile.y);
@@ -81,7 +83,8 @@ static void addToTiles(thread const RasterTarget& target, thread const RasterLis
 }
 
 // Returns the record's index, or kNone when the list is full.
-static uint storeRecord(thread const RasterTarget& target, thread const RasterLists& lists, thread const TriangleRecord& record) {
+static uint storeRecord(thread const RasterTarget& target, thread const RasterLists& lists,
+                        thread const TriangleRecord& record) {
   const uint index = reserve(lists.counters.records, 1);
   if (index >= target.frame.capacity.records) return kNone;
   lists.records[index].outline = record.outline;
@@ -135,7 +138,9 @@ kernel void setUpTriangles(Geometry geometry, RasterTarget target, RasterLists l
   }
 }
 
-static float clipDistance(float4 clip, uint plane) { return plane == 0 ? nearDistance(clip) : guardDistances(clip)[plane - 1]; }
+static float clipDistance(float4 clip, uint plane) {
+  return plane == 0 ? nearDistance(clip) : guardDistances(clip)[plane - 1];
+}
 
 // Always interpolates from the inside, so that both triangles on an edge cut it at the same point.
 static Corner cut(Corner inside, Corner outside, uint plane) {
@@ -149,7 +154,8 @@ static Corner cut(Corner inside, Corner outside, uint plane) {
 
 // Cuts a triangle that crosses the near plane or the guard band.
 [[max_total_threads_per_threadgroup(1)]]
-kernel void clipTriangles(Geometry geometry, RasterTarget target, RasterLists lists, uint3 group [[threadgroup_position_in_grid]]) {
+kernel void clipTriangles(Geometry geometry, RasterTarget target, RasterLists lists,
+                          uint3 group [[threadgroup_position_in_grid]]) {
   if (workItem(group) >= min(lists.counters.clipped.count, target.frame.capacity.clipped)) return;
   const ClusterItem item = lists.clipped[workItem(group)];
   const Corners corners = loadCorners(geometry, target, item, item.firstTriangle);
@@ -242,8 +248,8 @@ static void storeRun(thread const RasterTarget& target, Run run, uint page, int2
 
 // A threadgroup takes a tile. Each run of eight threads has a quarter of it, and each thread a column of that.
 [[max_total_threads_per_threadgroup(32)]]
-kernel void drawTiles(Geometry geometry, RasterTarget target, RasterLists lists, uint3 group [[threadgroup_position_in_grid]],
-                      uint lane [[thread_index_in_threadgroup]]) {
+kernel void drawTiles(Geometry geometry, RasterTarget target, RasterLists lists,
+                      uint3 group [[threadgroup_position_in_grid]], uint lane [[thread_index_in_threadgroup]]) {
   constant Frame& frame = target.frame;
   const uint item = workItem(group);
   const uint page = item / kTilesPerPage + (kToShadowMap ? frame.shadows.firstFreshPage : 0);

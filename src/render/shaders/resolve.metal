@@ -40,7 +40,8 @@ static float4 sampleSharply(texture2d<float> image, float2 position, float2 size
 
 // Where the surface in this pixel was in the last frame. z is not positive when it was behind the camera.
 static float3 previousPosition(constant Frame& frame, constant Resolve& resolve, float2 centre, float depth) {
-  const float4 point = depth > 0 ? float4(traceTo(frame, centre, depth).position, 1) : float4(directionThrough(frame, centre), 0);
+  const float4 point =
+      depth > 0 ? float4(traceTo(frame, centre, depth).position, 1) : float4(directionThrough(frame, centre), 0);
   const float w = dot(resolve.toPrevious[2], point);
   return float3(float2(dot(resolve.toPrevious[0], point), dot(resolve.toPrevious[1], point)) / w - resolve.jitter, w);
 }
@@ -48,7 +49,8 @@ static float3 previousPosition(constant Frame& frame, constant Resolve& resolve,
 [[max_total_threads_per_threadgroup(64)]]
 kernel void resolvePixels(constant Frame& frame [[buffer(kSlotFrame)]], constant Resolve& resolve [[buffer(kSlotPass)]],
                           device const uint2* receivers [[buffer(kSlotReceivers)]],
-                          texture2d<float> source [[texture(kSlotSource)]], texture2d<float> history [[texture(kSlotHistory)]],
+                          texture2d<float> source [[texture(kSlotSource)]],
+                          texture2d<float> history [[texture(kSlotHistory)]],
                           texture2d<float, access::write> nextHistory [[texture(kSlotNextHistory)]],
                           texture2d<float, access::write> target [[texture(kSlotTarget)]],
                           uint3 group [[threadgroup_position_in_grid]], uint lane [[thread_index_in_threadgroup]]) {

@@ -76,16 +76,17 @@ inline float compareInHardware(thread const ShadowMaps& maps, thread const MapLe
   const uint page = pageAt(maps, level, corner);
   const float2 texel = float2(inPage) + fract(level.centre) + float2(0.5, 0.5 + page % kPagesPerLayer * kPageSize);
   // The sampler takes one reference for all four texels, so it must clear the plane at the highest.
-  const float reference = comparison.depth + abs(comparison.slope.x) + abs(comparison.slope.y) + 0.3 * comparison.crease;
+  const float reference =
+      comparison.depth + abs(comparison.slope.x) + abs(comparison.slope.y) + 0.3 * comparison.crease;
   return maps.comparedPool.sample_compare(comparer, texel / float2(kPageSize, kPageSize * kPagesPerLayer),
                                           page / kPagesPerLayer, reference, metal::level(0));
 }
 
 // Best-candidate points in the unit disk, with their centroid at its centre.
 constant uint kPoissonCount = 12;
-constant float2 kPoissonDisk[kPoissonCount] = {{-0.174, 0.126}, {0.756, -0.102}, {0.134, -0.741},  {0.282, 0.708},
+constant float2 kPoissonDisk[kPoissonCount] = {{-0.174, 0.126},  {0.756, -0.102}, {0.134, -0.741},  {0.282, 0.708},
                                                {-0.640, -0.477}, {-0.645, 0.516}, {0.813, 0.412},   {0.336, 0.191},
-                                               {0.614, -0.668}, {-0.176, 0.906}, {-0.324, -0.830}, {-0.848, -0.035}};
+                                               {0.614, -0.668},  {-0.176, 0.906}, {-0.324, -0.830}, {-0.848, -0.035}};
 
 inline float filterLevel(constant Frame& frame, thread const ShadowMaps& maps, thread const MapLevel& level,
                          Comparison comparison, float noise) {
@@ -96,7 +97,8 @@ inline float filterLevel(constant Frame& frame, thread const ShadowMaps& maps, t
   float sum = 0;
   if (kFilter == kFilterPoisson) {
     const float2 turn = unitCircle(2 * M_PI_F * noise) * frame.shadows.filterRadius;
-    for (uint i = 0; i < kPoissonCount; ++i) sum += compareNearest(maps, level, comparison, rotated(kPoissonDisk[i], turn));
+    for (uint i = 0; i < kPoissonCount; ++i)
+      sum += compareNearest(maps, level, comparison, rotated(kPoissonDisk[i], turn));
     return sum / kPoissonCount;
   }
   const uint size = frame.shadows.filterSize;

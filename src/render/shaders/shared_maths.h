@@ -48,7 +48,9 @@ inline uint32_t chooseLod(GNOMON_DEVICE const MeshRecord& mesh, ClipMatrix clip,
   return lod;
 }
 
-inline float viewDepthOf(simd_float4 terms, float depth) { return (terms.x * depth + terms.y) / (terms.z * depth + terms.w); }
+inline float viewDepthOf(simd_float4 terms, float depth) {
+  return (terms.x * depth + terms.y) / (terms.z * depth + terms.w);
+}
 
 // From a unit vector to the square from -1 to 1.
 inline simd_float2 toOctahedral(simd_float3 normal) {

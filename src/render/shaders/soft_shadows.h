@@ -42,7 +42,8 @@ inline float widestPenumbra(constant Frame& frame, thread const ShadowMaps& maps
   float widest = 0;
   for (uint i = 0; i < taps; ++i) {
     const float radius = nearest * powr(reach / nearest, sqrt((i + noise) / taps));
-    const float penumbra = penumbraAt(frame, maps, receiver, search, unitCircle(i * kGoldenAngle + 2 * M_PI_F * noise), radius);
+    const float penumbra =
+        penumbraAt(frame, maps, receiver, search, unitCircle(i * kGoldenAngle + 2 * M_PI_F * noise), radius);
     if (penumbra * 1.2 >= radius) widest = max(widest, penumbra);
   }
   return min(widest, reach);
@@ -86,9 +87,14 @@ inline float softVisibility(constant Frame& frame, thread const ShadowMaps& maps
                             float noise) {
   const float scale = maps.views[point.firstView + level].mapScale;
   const float stretch = diskStretch(light, point);
-  const SoftSearch search = {point, level, softLevelCount(light, point, level, scale), scale,
-                             isSun(light) ? float2(0) : point.position * rsqrt(1 + stretch), light.spread};
-  const float reach = min(kSoftReach * float(1 << search.extraLevels) / (scale * stretch), widestPossiblePenumbra(light, point));
+  const SoftSearch search = {point,
+                             level,
+                             softLevelCount(light, point, level, scale),
+                             scale,
+                             isSun(light) ? float2(0) : point.position * rsqrt(1 + stretch),
+                             light.spread};
+  const float reach =
+      min(kSoftReach * float(1 << search.extraLevels) / (scale * stretch), widestPossiblePenumbra(light, point));
   const float widest = widestPenumbra(frame, maps, receiver, search, reach, noise);
   const float softness = saturate(widest * scale - 1);
   if (softness == 0) return sharp;
@@ -97,7 +103,8 @@ inline float softVisibility(constant Frame& frame, thread const ShadowMaps& maps
   float hidden = 0;
   for (uint i = 0; i < spokes; ++i) {
     const float jitter = fract(i * (5.0 / spokes) + noise);
-    hidden += hiddenAlongSpoke(frame, maps, receiver, search, unitCircle(2 * M_PI_F * (i + noise) / spokes), widest, jitter);
+    hidden +=
+        hiddenAlongSpoke(frame, maps, receiver, search, unitCircle(2 * M_PI_F * (i + noise) / spokes), widest, jitter);
   }
   return mix(sharp, 1 - hidden / spokes, softness);
 }

@@ -20,7 +20,8 @@ struct Corners {
 
 inline bool isMasked(device const InstanceRecord& instance) { return kHasMasks && (instance.flags & kMasked) != 0; }
 
-inline Corner loadCorner(thread const Geometry& geometry, device const InstanceRecord& instance, ClipMatrix clip, uint index) {
+inline Corner loadCorner(thread const Geometry& geometry, device const InstanceRecord& instance, ClipMatrix clip,
+                         uint index) {
   Corner corner = {toClip(clip, geometry.positions[index]), float3(0)};
   if (isMasked(instance)) {
     const Vertex vertexData = fetchVertex(geometry, index);
@@ -29,7 +30,8 @@ inline Corner loadCorner(thread const Geometry& geometry, device const InstanceR
   return corner;
 }
 
-inline Corners loadCorners(thread const Geometry& geometry, thread const RasterTarget& target, ClusterItem item, uint triangle) {
+inline Corners loadCorners(thread const Geometry& geometry, thread const RasterTarget& target, ClusterItem item,
+                           uint triangle) {
   device const InstanceRecord& instance = geometry.instances[item.instance];
   const ClipMatrix clip = meshToClip(target.views[item.view], instance);
   const uint3 indices = geometry.indices[triangle];
@@ -40,7 +42,9 @@ inline Corners loadCorners(thread const Geometry& geometry, thread const RasterT
 // Not negative inside the four sides of the guard band.
 inline float4 guardDistances(float4 clip) { return kGuardBand * clip.w + float4(clip.xy, -clip.xy); }
 inline float nearDistance(float4 clip) { return clip.w - clip.z; }
-inline bool needsClipping(float4 clip) { return max(abs(clip.x), abs(clip.y)) > kGuardBand * clip.w || nearDistance(clip) < 0; }
+inline bool needsClipping(float4 clip) {
+  return max(abs(clip.x), abs(clip.y)) > kGuardBand * clip.w || nearDistance(clip) < 0;
+}
 
 inline int2 snap(float4 clip, int2 viewSize) {
   return int2(rint(clip.xy * (kSubpixels / clip.w))) + (viewSize - 1) * (kSubpixels / 2);
@@ -59,8 +63,8 @@ inline bool keepsSide(constant Frame& frame, uint flags, bool clockwise) {
 }
 
 // Returns the wanted pixels that the triangle may cover. The record is usable when there are any.
-inline PixelRect setUp(thread const RasterTarget& target, device const InstanceRecord& instance, uint view, uint triangle,
-                       thread const Corners& corners, thread TriangleRecord& record) {
+inline PixelRect setUp(thread const RasterTarget& target, device const InstanceRecord& instance, uint view,
+                       uint triangle, thread const Corners& corners, thread TriangleRecord& record) {
   const int2 viewSize = target.views[view].size;
   const int2 a = snap(corners.a.clip, viewSize);
   const int2 b = snap(corners.b.clip, viewSize);
@@ -75,8 +79,15 @@ inline PixelRect setUp(thread const RasterTarget& target, device const InstanceR
   const float3 inverseW = 1 / float3(corners.a.clip.w, corners.b.clip.w, corners.c.clip.w);
   const float3 depths = float3(corners.a.clip.z, corners.b.clip.z, corners.c.clip.z) * inverseW;
   const float2 slope = fromB * (depths.y - depths.x) + fromC * (depths.z - depths.x);
-  record.outline = {a, clockwise ? b : c, clockwise ? c : b, depths.x, slope.x, slope.y,
-                    triangle + instance.idOffset, view, isMasked(instance) ? instance.material : uint(kNone)};
+  record.outline = {a,
+                    clockwise ? b : c,
+                    clockwise ? c : b,
+                    depths.x,
+                    slope.x,
+                    slope.y,
+                    triangle + instance.idOffset,
+                    view,
+                    isMasked(instance) ? instance.material : uint(kNone)};
 
   const float4 atA = float4(corners.a.mask, 1) * inverseW.x;
   const float4 towardsB = float4(corners.b.mask, 1) * inverseW.y - atA;
@@ -113,7 +124,8 @@ inline float depthOf(thread const Outline& outline, int2 pixel) {
   return outline.depth + dot(float2(outline.depthPerX, outline.depthPerY), fromCornerA(outline, pixel));
 }
 
-inline bool passesMaskAt(thread const Geometry& geometry, thread const Outline& outline, thread const MaskPlanes& planes, int2 pixel) {
+inline bool passesMaskAt(thread const Geometry& geometry, thread const Outline& outline,
+                         thread const MaskPlanes& planes, int2 pixel) {
   const float2 offset = fromCornerA(outline, pixel);
   const float4 value = planes.value + planes.perX * offset.x + planes.perY * offset.y;
   return passesMask(geometry, outline.maskedMaterial, value.xyz / value.w);

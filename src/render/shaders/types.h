@@ -25,8 +25,8 @@ enum : uint32_t {
   kPageShift = 6,
   kPageSize = 1 << kPageShift,
   kPageTexels = kPageSize * kPageSize,
-  kReservedPages = 2,  // Table entries 0 (absent) and 1 (being claimed) both lead to an empty page.
-  kMostSoftLevels = 7,  // Soft shadows read this many levels above a receiver's own.
+  kReservedPages = 2,    // Table entries 0 (absent) and 1 (being claimed) both lead to an empty page.
+  kMostSoftLevels = 7,   // Soft shadows read this many levels above a receiver's own.
   kPagesPerLayer = 256,  // In the texture that hardware comparison reads.
   kTileShift = 4,
   kTileSize = 1 << kTileShift,
@@ -91,7 +91,7 @@ enum BufferSlot : uint32_t {
   kSlotVisibility,
   kSlotReceivers,
   kSlotSurfaces,
-  kSlotPass,  // Small values for one draw or dispatch.
+  kSlotPass,          // Small values for one draw or dispatch.
   kSlotFirstScratch,  // Each pass has its own use for the rest.
   kSlotCounters = kSlotFirstScratch,
   kSlotBatches,

@@ -68,8 +68,10 @@ gpu::LightRecord recordOf(const Light& light, const Axes& axes, simd_double3 eye
 }
 
 template <class Number>
-void requireBetween(const char* name, Number value, std::type_identity_t<Number> least, std::type_identity_t<Number> most) {
-  if (!(value >= least && value <= most)) throw Error(fmt::format("{} is {}, and must be from {} to {}", name, value, least, most));
+void requireBetween(const char* name, Number value, std::type_identity_t<Number> least,
+                    std::type_identity_t<Number> most) {
+  if (!(value >= least && value <= most))
+    throw Error(fmt::format("{} is {}, and must be from {} to {}", name, value, least, most));
 }
 
 }  // namespace

@@ -24,7 +24,8 @@ Axes faceAxes(const Axes& light, uint32_t face) {
 }
 
 uint32_t finestFace(const ShadowJob& job) {
-  const size_t lights = std::ranges::count_if(job.lights, [](const Light& light) { return light.type != LightType::Directional; });
+  const size_t lights =
+      std::ranges::count_if(job.lights, [](const Light& light) { return light.type != LightType::Directional; });
   uint32_t size = kLargestFace;
   // Six faces, and a third more for the coarser levels.
   while (lights * 8 * (size / gpu::kPageSize) * (size / gpu::kPageSize) > kMostTableEntries) size /= 2;

@@ -52,7 +52,9 @@ Image drawMaps(std::span<const gpu::Page> pages, const float* texels) {
   while (byView.size() > kMostSquares) byView.erase(std::prev(byView.end()));
   const size_t count = std::max<size_t>(byView.size(), 1);
   Image picture{static_cast<uint32_t>(std::min(count, kSquaresPerRow) * kSquare),
-                static_cast<uint32_t>(divideUp(count, kSquaresPerRow) * kSquare), 1, {}};
+                static_cast<uint32_t>(divideUp(count, kSquaresPerRow) * kSquare),
+                1,
+                {}};
   picture.pixels.resize(size_t{picture.width} * picture.height);
   uint32_t square = 0;
   for (const auto& [view, own] : byView) {

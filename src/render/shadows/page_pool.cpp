@@ -41,9 +41,11 @@ PagePool::PagePool(const Gpu& gpu)
       hostDemand_(gpu.newBuffer(sizeof(gpu::Demand), Memory::Host, "the page count")) {}
 
 void PagePool::begin(Commands& commands, ShadowLayout& layout, size_t pixels) {
-  const size_t lights = std::ranges::count_if(layout.lights, [](const gpu::LightRecord& light) { return light.levelCount > 0; });
+  const size_t lights =
+      std::ranges::count_if(layout.lights, [](const gpu::LightRecord& light) { return light.levelCount > 0; });
   const size_t bytes = std::max<size_t>(lights, 1) * divideUp(pixels, kReferencePixels) * kBytesPerLight;
-  capacity_ = std::min({bytes, kLargestPool, gpu_.largestBuffer()}) / kPageBytes / gpu::kPagesPerLayer * gpu::kPagesPerLayer;
+  capacity_ =
+      std::min({bytes, kLargestPool, gpu_.largestBuffer()}) / kPageBytes / gpu::kPagesPerLayer * gpu::kPagesPerLayer;
   if (gpu_.reserve(pool_, capacity_ * kPageBytes, Memory::Device, "the shadow maps")) {
     pages_ = gpu_.newBuffer(capacity_ * sizeof(gpu::Page), Memory::Device, "the list of pages");
     hostPages_ = gpu_.newBuffer(capacity_ * sizeof(gpu::Page), Memory::Host, "the list of pages");
@@ -54,7 +56,8 @@ void PagePool::begin(Commands& commands, ShadowLayout& layout, size_t pixels) {
   const size_t tableBytes = layout.tableEntries * sizeof(uint32_t);
   // With room to spare, as the table's size changes a little whenever the camera moves.
   if (!table_ || table_->length() < tableBytes) {
-    table_ = gpu_.newBuffer(std::max(std::min(2 * tableBytes, gpu_.largestBuffer()), tableBytes), Memory::Device, "the page table");
+    table_ = gpu_.newBuffer(std::max(std::min(2 * tableBytes, gpu_.largestBuffer()), tableBytes), Memory::Device,
+                            "the page table");
   }
   const bool unchanged = keepsPages() && std::ranges::equal(identities_, layout.identities, isSame);
   moves_ = keepsPages() && !unchanged ? movesBetween(identities_, layout.identities) : std::vector<gpu::ViewMove>();
@@ -93,11 +96,11 @@ size_t PagePool::wantedPages() const { return contentsOf<gpu::Demand>(hostDemand
 void PagePool::copyToTexture(Commands& commands) {
   const size_t layers = divideUp(endPage(), gpu::kPagesPerLayer);
   const MTL::Size size(gpu::kPageSize, gpu::kPageSize * gpu::kPagesPerLayer, 1);
-  MTL::Texture* texture =
-      gpu_.provide(comparedPool_, {.format = kDepthFormat, .width = size.width, .height = size.height, .layers = layers});
+  MTL::Texture* texture = gpu_.provide(
+      comparedPool_, {.format = kDepthFormat, .width = size.width, .height = size.height, .layers = layers});
   for (size_t layer = 0; layer < layers; ++layer) {
-    commands.blit()->copyFromBuffer(pool_.get(), layer * gpu::kPagesPerLayer * kPageBytes, size.width * sizeof(float), 0,
-                                    size, texture, layer, 0, MTL::Origin(0, 0, 0));
+    commands.blit()->copyFromBuffer(pool_.get(), layer * gpu::kPagesPerLayer * kPageBytes, size.width * sizeof(float),
+                                    0, size, texture, layer, 0, MTL::Origin(0, 0, 0));
   }
   commands.bindTexture(gpu::kSlotComparedPool, texture);
 }

@@ -57,7 +57,7 @@ void addLevels(ShadowLayout& layout, const ShadowJob& job, const SunFrame& sun, 
       high = simd::max(high, sun.across(point));
     }
     // In pages, with half of one to spare for filters.
-    const double pageSize = texelSize * gpu::kPageSize;
+    const double pageSize = texelSize * double{gpu::kPageSize};
     const simd_double2 eye = sun.across(sun.eye) / pageSize;
     const simd_double2 gridOrigin = job.settings.snap ? simd_double2{} : eye;
     const simd_double2 from = gridOrigin + simd::floor(eye - gridOrigin + low / pageSize - 0.5);
@@ -80,8 +80,9 @@ void addCascades(ShadowLayout& layout, const ShadowJob& job, const SunFrame& sun
     const std::array<simd_double3, 8> corners = upright.slice({from, split.y});
     const simd_double3 nearCentre = (corners[0] + corners[3]) / 2;
     const simd_double3 farCentre = (corners[4] + corners[7]) / 2;
-    const double lean = (simd::distance_squared(corners[4], farCentre) - simd::distance_squared(corners[0], nearCentre)) /
-                        simd::distance_squared(nearCentre, farCentre);
+    const double lean =
+        (simd::distance_squared(corners[4], farCentre) - simd::distance_squared(corners[0], nearCentre)) /
+        simd::distance_squared(nearCentre, farCentre);
     const simd_double3 local = nearCentre + (farCentre - nearCentre) * std::min(0.5 + lean / 2, 1.0);
     double radius = 0;
     for (const simd_double3 corner : corners) radius = std::max(radius, simd::distance(corner, local));
@@ -100,9 +101,12 @@ void addCascades(ShadowLayout& layout, const ShadowJob& job, const SunFrame& sun
 
 void chooseSplits(gpu::ShadowTuning& tuning, const ShadowJob& job) {
   // Distances to the scene do not change as the camera turns. In steps of a half octave, they rarely do as it moves.
-  const auto inSteps = [](double distance, double (*round)(double)) { return std::exp2(round(2 * std::log2(distance)) / 2); };
+  const auto inSteps = [](double distance, double (*round)(double)) {
+    return std::exp2(round(2 * std::log2(distance)) / 2);
+  };
   const Lens& lens = job.lens;
-  const simd_double3 outside = simd::max(simd::abs(centerOf(job.scene) - lens.eye) - sizeOf(job.scene) / 2, simd_double3{});
+  const simd_double3 outside =
+      simd::max(simd::abs(centerOf(job.scene) - lens.eye) - sizeOf(job.scene) / 2, simd_double3{});
   const double widestRay = simd::length(lens.slice({1, 1})[0]) + simd::length(lens.shift) * 2 * lens.pixelSize;
   const double nearest = lens.perspective ? inSteps(simd::length(outside) / widestRay, std::floor) : 0;
   const double reach = inSteps(farthestDistance(job.scene, lens.eye), std::ceil);
