@@ -16,6 +16,8 @@ add_library(gnomon-scene SHARED
   formats/fbx.cpp formats/mtl.cpp formats/obj.cpp formats/ply.cpp formats/ply_parser.cpp formats/stl.cpp
   formats/text.cpp
   gltf/document.cpp gltf/json.cpp gltf/materials.cpp gltf/nodes.cpp gltf/primitives.cpp gltf/reader.cpp)
+# RapidJSON compares pointers into a stack that it has yet to allocate.
+set_source_files_properties(gltf/json.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 add_library(Gnomon::Scene ALIAS gnomon-scene)
 set_target_properties(gnomon-scene PROPERTIES EXPORT_NAME Scene)
 target_compile_options(gnomon-scene PRIVATE -fvisibility-inlines-hidden -fno-math-errno)
