@@ -54,6 +54,14 @@ TEST_F(BadInput, AbsurdCountsAreRefusedBeforeMemoryIsTaken) {
                       "limit of 10000000 instances"));
 }
 
+TEST_F(BadInput, DracoCountsAreCheckedToo) {
+  const std::string twoBillionPoints =
+      "DRACO" + bytesOf<uint8_t>({2, 3, 0, 0, 0, 0, 0, 0, 0, 0x7F, 1, 1, 0, 9, 3, 0, 0, 0});
+  EXPECT_TRUE(refuses(Glb().view(twoBillionPoints).file(onePrimitive(R"("attributes":{"POSITION":0},
+      "extensions":{"KHR_draco_mesh_compression":{"bufferView":1,"attributes":{"POSITION":0}}})")),
+                      "over the limit"));
+}
+
 TEST_F(BadInput, EveryTruncationOfAGlbIsRefused) {
   const std::string whole = Glb().file(kOneNode);
   for (size_t size = 1; size < whole.size(); ++size) EXPECT_TRUE(refuses(whole.substr(0, size), "truncated")) << size;

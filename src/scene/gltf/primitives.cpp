@@ -46,10 +46,13 @@ class PrimitiveReader {
     if (!compression_) return;
     const Bytes packed = document.view(compression_["bufferView"]);
     const auto decode = GNOMON_FROM_MODULE("draco", gnomonDecodeDraco);
+    const auto measure = GNOMON_FROM_MODULE("draco", gnomonMeasureDraco);
     try {
+      constexpr uint64_t kWorkingBytesEach = 64;
+      document.context().geometry.charge(measure(asText(packed)), kWorkingBytesEach);
       decode(asText(packed), draco_);
     } catch (const std::exception& error) {
-      compression_.fail("has damaged data: " + printable(error.what()));
+      compression_.fail("cannot be decoded: " + printable(error.what()));
     }
   }
 

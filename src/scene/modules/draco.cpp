@@ -1,11 +1,37 @@
 #include "scene/modules/draco.h"
 
 #include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 
 #include <cstring>
 #include <stdexcept>
 
 namespace gnomon {
+
+// The decoder allocates whatever the counts after the header ask for.
+uint64_t gnomonMeasureDraco(std::string_view packed) {
+  draco::DecoderBuffer buffer;
+  buffer.Init(packed.data(), packed.size());
+  draco::DracoHeader header{};
+  const draco::Status status = draco::PointCloudDecoder::DecodeHeader(&buffer, &header);
+  if (!status.ok()) throw std::runtime_error(status.error_msg_string());
+  const bool mesh = header.encoder_type == draco::TRIANGULAR_MESH;
+  if (header.version_major < 2 || (mesh && header.version_major == 2 && header.version_minor < 2)) {
+    throw std::runtime_error("its version is older than the 2.2 of glTF");
+  }
+  draco::GeometryMetadata metadata;
+  bool good =
+      (header.flags & METADATA_FLAG_MASK) == 0 || draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata);
+  uint8_t traversal = 0;
+  if (mesh && header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING) good &= buffer.Decode(&traversal);
+  uint32_t first = 0;
+  uint32_t second = 0;
+  good &= mesh ? draco::DecodeVarint(&first, &buffer) && draco::DecodeVarint(&second, &buffer) : buffer.Decode(&first);
+  if (!good) throw std::runtime_error("its header is cut short");
+  return std::max(first, second);
+}
 
 void gnomonDecodeDraco(std::string_view packed, DracoGeometry& geometry) {
   draco::DecoderBuffer buffer;

@@ -23,7 +23,8 @@ struct DracoGeometry {
   std::map<uint64_t, Attribute> attributes;
 };
 
-// Throws std::exception for damaged data.
+// Both throw std::exception for damaged data. The first gives the larger of the stated numbers of faces and points.
+GNOMON_MODULE_ENTRY uint64_t gnomonMeasureDraco(std::string_view packed);
 GNOMON_MODULE_ENTRY void gnomonDecodeDraco(std::string_view packed, DracoGeometry& geometry);
 
 }  // namespace gnomon
