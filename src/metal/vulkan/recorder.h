@@ -1,0 +1,77 @@
+// What recording one Metal command buffer needs from Vulkan. Recorders are reused.
+#pragma once
+
+#include "metal/vulkan/memory.h"
+
+namespace gnomon::metal {
+
+class Recorder {
+ public:
+  // Memory that the CPU fills while recording and that lasts until the commands are done.
+  struct Scratch {
+    VkBuffer buffer;
+    uint64_t offset;
+    std::byte* mapped;
+  };
+
+  struct Query {
+    VkQueryPool pool;
+    uint32_t index;
+  };
+
+  Recorder(const Adapter& adapter, Allocator& allocator);
+
+  // The Vulkan command buffer being recorded, which is begun if there is none.
+  VkCommandBuffer commands();
+  // Ends it. The next has none of its state.
+  void cut();
+  // For commands that run before those of commands() and after all earlier ones.
+  VkCommandBuffer prologue();
+  // Cuts, and hands over what has been recorded since the last call.
+  std::vector<VkCommandBuffer> takeCommands();
+
+  // The size is a multiple of GpuBuffer::kPadding, and at most 64 KiB.
+  Scratch allocate(uint64_t size) {
+    if (scratchUsed_ + size > kChunkSize) nextChunk();
+    const uint64_t offset = std::exchange(scratchUsed_, alignUp(scratchUsed_ + size, scratchAlignment_));
+    return {chunk_.buffer, offset, chunk_.mapped + offset};
+  }
+  VkDescriptorSet allocateSet(VkDescriptorSetLayout layout);
+  Query allocateOcclusionQuery();
+  // A pool of two timestamps.
+  VkQueryPool timestamps();
+
+  // Retains an object until reset().
+  void keep(const NS::Object* object) { kept_.push_back(NS::detail::hold(object)); }
+  void reset();
+
+ private:
+  static constexpr uint64_t kChunkSize = 256 << 10;
+
+  VkCommandBuffer begin();
+  void nextChunk();
+
+  Allocator& allocator_;
+  VkDevice device_;
+  Owned<VkCommandPool, vkDestroyCommandPool> pool_;
+  std::vector<VkCommandBuffer> buffers_;
+  size_t buffersUsed_ = 0;
+  VkCommandBuffer prologue_ = nullptr;
+  VkCommandBuffer current_ = nullptr;
+  std::vector<VkCommandBuffer> ended_;
+
+  uint64_t scratchAlignment_;
+  std::vector<NS::SharedPtr<GpuBuffer>> chunks_;
+  size_t chunksUsed_ = 0;
+  Scratch chunk_{};
+  uint64_t scratchUsed_ = kChunkSize;
+
+  std::vector<OwnedDescriptorPool> descriptorPools_;
+  size_t descriptorPoolsFull_ = 0;
+  std::vector<OwnedQueryPool> occlusionPools_;
+  uint32_t occlusionQueriesUsed_ = 0;
+  OwnedQueryPool timestamps_;
+  std::vector<NS::SharedPtr<NS::Object>> kept_;
+};
+
+}  // namespace gnomon::metal

@@ -1,0 +1,20 @@
+// The changes to a function's SPIR-V that depend on the pipeline it is part of.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+namespace gnomon::metal {
+
+using Spirv = std::vector<uint32_t>;
+using Renumbering = std::map<uint32_t, uint32_t>;
+
+// Of descriptor set 0.
+void renumberBindings(Spirv& code, const Renumbering& numbers);
+void renumberInputLocations(Spirv& code, const Renumbering& numbers);
+
+// Vulkan needs a vertex shader that draws points to give their size. This one's are one pixel.
+void addPointSize(Spirv& code);
+
+}  // namespace gnomon::metal
