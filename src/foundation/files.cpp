@@ -16,8 +16,8 @@ std::string decodePercents(std::string_view text) {
   std::string decoded;
   for (size_t i = 0; i < text.size(); ++i) {
     uint8_t byte = 0;
-    const bool escaped =
-        text[i] == '%' && i + 2 < text.size() && std::from_chars(&text[i + 1], &text[i + 2] + 1, byte, 16).ptr > &text[i + 2];
+    const bool escaped = text[i] == '%' && i + 2 < text.size() &&
+                         std::from_chars(&text[i + 1], &text[i + 2] + 1, byte, 16).ptr > &text[i + 2];
     decoded += escaped ? static_cast<char>(byte) : text[i];
     if (escaped) i += 2;
   }

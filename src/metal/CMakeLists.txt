@@ -8,7 +8,7 @@ add_library(gnomon-metal SHARED
   presenter.cpp render_encoder.cpp render_pass.cpp render_pipeline.cpp rules.cpp states.cpp texture.cpp
   vertex_input.cpp)
 add_library(Gnomon::Metal ALIAS gnomon-metal)
-set_target_properties(gnomon-metal PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(gnomon-metal PROPERTIES EXPORT_NAME Metal VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_libraries(gnomon-metal PUBLIC BlocksRuntime
                       PRIVATE gnomon-foundation gnomon-metallib Vulkan::Vulkan fmt::fmt Threads::Threads)
 target_compile_options(gnomon-metal PUBLIC -fblocks
@@ -17,3 +17,4 @@ target_link_options(gnomon-metal PRIVATE LINKER:-Bsymbolic-functions)
 
 file(RELATIVE_PATH bin_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 set_source_files_properties(compile.cpp PROPERTIES COMPILE_DEFINITIONS GNOMON_COMPILER="${bin_from_lib}/gnomon-msl")
+install(TARGETS gnomon-metal EXPORT GnomonTargets)

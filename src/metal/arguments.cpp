@@ -10,16 +10,11 @@ using Kind = metallib::Binding::Kind;
 constexpr uint64_t kMostConstantBytes = 64 << 10;
 
 // In the order of metallib::TextureType.
-constexpr MTL::TextureType kTextureTypes[] = {MTL::TextureType1D,
-                                              MTL::TextureType1DArray,
-                                              MTL::TextureType2D,
-                                              MTL::TextureType2DArray,
-                                              MTL::TextureType2DMultisample,
-                                              MTL::TextureType2DMultisampleArray,
-                                              MTL::TextureTypeCube,
-                                              MTL::TextureTypeCubeArray,
-                                              MTL::TextureType3D,
-                                              MTL::TextureTypeTextureBuffer};
+constexpr MTL::TextureType kTextureTypes[] = {
+    MTL::TextureType1D,           MTL::TextureType1DArray,       MTL::TextureType2D,
+    MTL::TextureType2DArray,      MTL::TextureType2DMultisample, MTL::TextureType2DMultisampleArray,
+    MTL::TextureTypeCube,         MTL::TextureTypeCubeArray,     MTL::TextureType3D,
+    MTL::TextureTypeTextureBuffer};
 
 void checkTexture(const Argument& argument, uint32_t index, const TextureImpl& texture) {
   const metallib::Binding& binding = *argument.binding;

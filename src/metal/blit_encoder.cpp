@@ -102,8 +102,9 @@ class BlitEncoder final : public Encoder<MTL::BlitCommandEncoder> {
     encode(__func__, [&] {
       for (uint64_t level = 0; level < levelCount; ++level) {
         for (uint64_t slice = 0; slice < sliceCount; ++slice) {
-          copyBox(source, implOf(source, "the source").wholeLevel(sourceLevel + level, sourceSlice + slice), destination,
-                  implOf(destination, "the destination").wholeLevel(destinationLevel + level, destinationSlice + slice));
+          copyBox(
+              source, implOf(source, "the source").wholeLevel(sourceLevel + level, sourceSlice + slice), destination,
+              implOf(destination, "the destination").wholeLevel(destinationLevel + level, destinationSlice + slice));
         }
       }
     });
@@ -133,7 +134,8 @@ class BlitEncoder final : public Encoder<MTL::BlitCommandEncoder> {
       constexpr VkFormatFeatureFlags kNeeded = VK_FORMAT_FEATURE_BLIT_SRC_BIT | VK_FORMAT_FEATURE_BLIT_DST_BIT |
                                                VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
       const TextureImpl& target = use(texture, "the texture", false);
-      if (!target.format().isColor() || (context_.adapter.formatFeatures(target.format().vulkan) & kNeeded) != kNeeded) {
+      if (!target.format().isColor() ||
+          (context_.adapter.formatFeatures(target.format().vulkan) & kNeeded) != kNeeded) {
         fail(Rule::Unsupported, fmt::format("filtering {}", target.format().name));
       }
       for (uint64_t level = 1; level < target.mipmapLevelCount(); ++level) {

@@ -5,7 +5,8 @@ namespace gnomon::metal {
 BufferImpl::BufferImpl(Context& context, uint64_t length, MTL::ResourceOptions options, const void* bytes)
     : ResourceImpl(context, options), length_(length) {
   checkLength();
-  const MemoryKind mappedKind = cpuCacheMode() == MTL::CPUCacheModeWriteCombined ? MemoryKind::Upload : MemoryKind::Host;
+  const MemoryKind mappedKind =
+      cpuCacheMode() == MTL::CPUCacheModeWriteCombined ? MemoryKind::Upload : MemoryKind::Host;
   storage_ = NS::TransferPtr(new GpuBuffer(context.allocator, length, isPrivate() ? MemoryKind::Device : mappedKind));
 
   const auto fill = [&](const GpuBuffer& target) {

@@ -236,7 +236,8 @@ bool CommandBufferImpl::submitReady() {
 
 void CommandBufferImpl::submit(Segment& segment, bool isLast) {
   if (!isLast && segment.commands.empty() && !segment.signal.event) return;
-  const Timeline::Completion completion = [self = NS::RetainPtr(this), signal = segment.signal, isLast](VkResult result) {
+  const Timeline::Completion completion = [self = NS::RetainPtr(this), signal = segment.signal,
+                                           isLast](VkResult result) {
     try {
       check(result, "the command buffer");
     } catch (const Failure& failure) {

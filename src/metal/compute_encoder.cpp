@@ -85,7 +85,8 @@ class ComputeEncoder final : public Encoder<MTL::ComputeCommandEncoder> {
     encode(__func__, [&] {
       const std::array<uint32_t, 3> group = checkThreadgroup(threadsPerThreadgroup);
       Extent threads = toExtent(threadgroupsPerGrid);
-      for (size_t axis = 0; axis < 3; ++axis) threads[axis] = std::min<uint64_t>(threads[axis], 1ULL << 32) * group[axis];
+      for (size_t axis = 0; axis < 3; ++axis)
+        threads[axis] = std::min<uint64_t>(threads[axis], 1ULL << 32) * group[axis];
       dispatchGrid(threads, group);
     });
   }

@@ -51,7 +51,9 @@ class DeviceImpl final : public MTL::Device {
     }
     return largest;
   }
-  NS::UInteger currentAllocatedSize() const override { return context_ ? context_.load()->allocator.allocatedSize() : 0; }
+  NS::UInteger currentAllocatedSize() const override {
+    return context_ ? context_.load()->allocator.allocatedSize() : 0;
+  }
   NS::UInteger maxBufferLength() const override { return adapter_.maxBufferLength; }
   MTL::Size maxThreadsPerThreadgroup() const override {
     const uint32_t* size = adapter_.limits.maxComputeWorkGroupSize;
@@ -80,8 +82,9 @@ class DeviceImpl final : public MTL::Device {
     return guard({__func__}, [&] { return new BufferImpl(context(), length, options, nullptr); });
   }
   MTL::Buffer* newBuffer(const void* bytes, NS::UInteger length, MTL::ResourceOptions options) override {
-    return guard({__func__},
-                 [&] { return new BufferImpl(context(), length, options, required(bytes, "the pointer to the bytes")); });
+    return guard({__func__}, [&] {
+      return new BufferImpl(context(), length, options, required(bytes, "the pointer to the bytes"));
+    });
   }
   MTL::Buffer* newBuffer(const void* pages, NS::UInteger length, MTL::ResourceOptions options,
                          void (^deallocator)(void*, NS::UInteger)) override {
@@ -225,8 +228,8 @@ Library* Device::newLibrary(dispatch_data_t data, NS::Error** error) {
   return guard({__func__}, error, [&] {
     const void* bytes = nullptr;
     size_t size = 0;
-    const std::shared_ptr<dispatch_object_s> mapping(dispatch_data_create_map(required(data, "the data"), &bytes, &size),
-                                                     dispatch_release);
+    const std::shared_ptr<dispatch_object_s> mapping(
+        dispatch_data_create_map(required(data, "the data"), &bytes, &size), dispatch_release);
     return gnomon::metal::newLibrary(contextOf(this), {static_cast<const char*>(bytes), size}, "the data");
   });
 }
@@ -248,22 +251,23 @@ ComputePipelineState* Device::newComputePipelineState(const Function* function, 
 
 void Device::newLibrary(const NS::String* source, const CompileOptions* options,
                         const NewLibraryCompletionHandlerFunction& handler) {
-  makeLater([this, source = NS::detail::hold(source), options = snapshot(options)](
-                NS::Error** error) { return newLibrary(source.get(), options.get(), error); },
+  makeLater([this, source = NS::detail::hold(source),
+             options = snapshot(options)](NS::Error** error) { return newLibrary(source.get(), options.get(), error); },
             handler);
 }
 
 void Device::newRenderPipelineState(const RenderPipelineDescriptor* descriptor,
                                     const NewRenderPipelineStateCompletionHandlerFunction& handler) {
-  makeLater([this, copy = snapshot(descriptor)](NS::Error** error) { return newRenderPipelineState(copy.get(), error); },
-            handler);
+  makeLater(
+      [this, copy = snapshot(descriptor)](NS::Error** error) { return newRenderPipelineState(copy.get(), error); },
+      handler);
 }
 
 void Device::newComputePipelineState(const Function* function,
                                      const NewComputePipelineStateCompletionHandlerFunction& handler) {
-  makeLater(
-      [this, held = NS::detail::hold(function)](NS::Error** error) { return newComputePipelineState(held.get(), error); },
-      handler);
+  makeLater([this, held = NS::detail::hold(function)](
+                NS::Error** error) { return newComputePipelineState(held.get(), error); },
+            handler);
 }
 
 }  // namespace MTL

@@ -38,7 +38,9 @@ void EventImpl::notifyListener(const MTL::SharedEventListener* listener, uint64_
                                const MTL::SharedEventNotificationFunction& function) {
   guard({"notifyListener", this}, [&] {
     const auto notify = [this, value, function, listener = NS::detail::hold(required(listener, "the listener"))] {
-      const std::function<void()> task = [event = NS::RetainPtr(this), value, function] { function(event.get(), value); };
+      const std::function<void()> task = [event = NS::RetainPtr(this), value, function] {
+        function(event.get(), value);
+      };
       dispatch_async(listener->dispatchQueue(), ^{
         task();
       });

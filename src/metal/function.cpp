@@ -51,7 +51,8 @@ class ArgumentEncoderImpl final : public OnDevice<MTL::ArgumentEncoder> {
     }
     requireAtMost("the member's end", member->offset + uint64_t{kind == ArgumentMember::Kind::Data ? 0U : 8U},
                   binding_.size);
-    return static_cast<std::byte*>(required(target_.get(), "the argument buffer")->contents()) + offset_ + member->offset;
+    return static_cast<std::byte*>(required(target_.get(), "the argument buffer")->contents()) + offset_ +
+           member->offset;
   }
 
   void write(const char* call, ArgumentMember::Kind kind, uint64_t id, uint64_t value) const {

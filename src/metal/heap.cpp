@@ -69,6 +69,8 @@ MTL::SizeAndAlign heapSizeOfTexture(const Adapter& adapter, const MTL::TextureDe
   return heapSizeOfBuffer(size * image.arrayLayers * image.samples);
 }
 
-MTL::Heap* newHeap(Context& context, const MTL::HeapDescriptor& descriptor) { return new HeapImpl(context, descriptor); }
+MTL::Heap* newHeap(Context& context, const MTL::HeapDescriptor& descriptor) {
+  return new HeapImpl(context, descriptor);
+}
 
 }  // namespace gnomon::metal

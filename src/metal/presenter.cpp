@@ -31,7 +31,8 @@ class SwapchainPresenter final : public Presenter {
                                           window.window};
     VkSurfaceKHR surface = nullptr;
     GNOMON_VK(vkCreateXlibSurfaceKHR, adapter_.instance, &info, nullptr, &surface);
-    surface_.reset(surface, [instance = adapter_.instance](VkSurfaceKHR own) { vkDestroySurfaceKHR(instance, own, nullptr); });
+    surface_.reset(surface,
+                   [instance = adapter_.instance](VkSurfaceKHR own) { vkDestroySurfaceKHR(instance, own, nullptr); });
     VkBool32 supported = VK_FALSE;
     GNOMON_VK(vkGetPhysicalDeviceSurfaceSupportKHR, adapter_.physical, adapter_.queueFamily, surface, &supported);
     if (!supported) fail(Rule::Unsupported, "showing a window on this display");
@@ -57,14 +58,16 @@ class SwapchainPresenter final : public Presenter {
     Acquisition& acquisition = acquisitions_[frame_++ % acquisitions_.size()];
     check(context_.timeline.wait(acquisition.serial), "vkWaitSemaphores");
     uint32_t index = 0;
-    if (!stillFits(vkAcquireNextImageKHR(context_.device, swapchain_, UINT64_MAX, acquisition.semaphore, nullptr, &index))) {
+    if (!stillFits(
+            vkAcquireNextImageKHR(context_.device, swapchain_, UINT64_MAX, acquisition.semaphore, nullptr, &index))) {
       return;
     }
     const std::shared_ptr<Recorder> recorder = context_.leaseRecorder();
     recorder->keep(texture);
     recordBlit(recorder->commands(), source, images_[index]);
     VkSemaphore blitted = blitted_[index];
-    acquisition.serial = context_.submit(recorder->takeCommands(), [recorder](VkResult) {}, {acquisition.semaphore, blitted});
+    acquisition.serial =
+        context_.submit(recorder->takeCommands(), [recorder](VkResult) {}, {acquisition.semaphore, blitted});
 
     VkSwapchainKHR swapchain = swapchain_;
     const VkPresentInfoKHR info{VK_STRUCTURE_TYPE_PRESENT_INFO_KHR, nullptr, 1, &blitted, 1, &swapchain, &index};
@@ -144,8 +147,8 @@ class SwapchainPresenter final : public Presenter {
     const bool scales = box.extent.width != mode_.width || box.extent.height != mode_.height;
     barrier(commands);
     changeLayout(commands, target, VK_IMAGE_ASPECT_COLOR_BIT, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
-    vkCmdBlitImage(commands, source.image().handle(), VK_IMAGE_LAYOUT_GENERAL, target, VK_IMAGE_LAYOUT_GENERAL, 1, &blit,
-                   scales ? VK_FILTER_LINEAR : VK_FILTER_NEAREST);
+    vkCmdBlitImage(commands, source.image().handle(), VK_IMAGE_LAYOUT_GENERAL, target, VK_IMAGE_LAYOUT_GENERAL, 1,
+                   &blit, scales ? VK_FILTER_LINEAR : VK_FILTER_NEAREST);
     changeLayout(commands, target, VK_IMAGE_ASPECT_COLOR_BIT, VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
   }
 

@@ -13,32 +13,35 @@ constexpr VkIndexType kIndexTypes[] = {VK_INDEX_TYPE_UINT16, VK_INDEX_TYPE_UINT3
 // Clip space has y up in Metal and down in Vulkan.
 VkViewport flip(const MTL::Viewport& viewport) {
   const auto depth = [](double z) { return static_cast<float>(std::clamp(z, 0.0, 1.0)); };
-  return {static_cast<float>(viewport.originX), static_cast<float>(viewport.originY + viewport.height),
-          static_cast<float>(viewport.width),   static_cast<float>(-viewport.height),
-          depth(viewport.znear),                depth(viewport.zfar)};
+  return {static_cast<float>(viewport.originX),
+          static_cast<float>(viewport.originY + viewport.height),
+          static_cast<float>(viewport.width),
+          static_cast<float>(-viewport.height),
+          depth(viewport.znear),
+          depth(viewport.zfar)};
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of names.
-#define GNOMON_STAGE_ARGUMENTS(Stage, slots)                                                                        \
-  void set##Stage##Bytes(const void* bytes, NS::UInteger length, NS::UInteger index) override {                     \
-    encode(__func__, [&] { arguments_.setBytes(slots, bytes, length, index); });                                    \
-  }                                                                                                                 \
-  void set##Stage##Buffer(const MTL::Buffer* buffer, NS::UInteger offset, NS::UInteger index) override {            \
-    encode(__func__, [&] { arguments_.setBuffer(slots, buffer, offset, index); });                                  \
-  }                                                                                                                 \
-  void set##Stage##BufferOffset(NS::UInteger offset, NS::UInteger index) override {                                 \
-    encode(__func__, [&] { arguments_.setBufferOffset(slots, offset, index); });                                    \
-  }                                                                                                                 \
-  void set##Stage##Texture(const MTL::Texture* texture, NS::UInteger index) override {                              \
-    encode(__func__, [&] { arguments_.setTexture(slots, texture, index); });                                        \
-  }                                                                                                                 \
-  void set##Stage##SamplerState(const MTL::SamplerState* sampler, NS::UInteger index) override {                    \
-    encode(__func__, [&] { arguments_.setSampler(slots, sampler, index); });                                        \
-  }                                                                                                                 \
-  void set##Stage##SamplerState(const MTL::SamplerState* sampler, float lodMin, float lodMax, NS::UInteger index)   \
-      override {                                                                                                    \
-    encode(__func__, [&] { arguments_.setSampler(slots, sampler, lodMin, lodMax, index); });                        \
-  }                                                                                                                 \
+#define GNOMON_STAGE_ARGUMENTS(Stage, slots)                                                                      \
+  void set##Stage##Bytes(const void* bytes, NS::UInteger length, NS::UInteger index) override {                   \
+    encode(__func__, [&] { arguments_.setBytes(slots, bytes, length, index); });                                  \
+  }                                                                                                               \
+  void set##Stage##Buffer(const MTL::Buffer* buffer, NS::UInteger offset, NS::UInteger index) override {          \
+    encode(__func__, [&] { arguments_.setBuffer(slots, buffer, offset, index); });                                \
+  }                                                                                                               \
+  void set##Stage##BufferOffset(NS::UInteger offset, NS::UInteger index) override {                               \
+    encode(__func__, [&] { arguments_.setBufferOffset(slots, offset, index); });                                  \
+  }                                                                                                               \
+  void set##Stage##Texture(const MTL::Texture* texture, NS::UInteger index) override {                            \
+    encode(__func__, [&] { arguments_.setTexture(slots, texture, index); });                                      \
+  }                                                                                                               \
+  void set##Stage##SamplerState(const MTL::SamplerState* sampler, NS::UInteger index) override {                  \
+    encode(__func__, [&] { arguments_.setSampler(slots, sampler, index); });                                      \
+  }                                                                                                               \
+  void set##Stage##SamplerState(const MTL::SamplerState* sampler, float lodMin, float lodMax, NS::UInteger index) \
+      override {                                                                                                  \
+    encode(__func__, [&] { arguments_.setSampler(slots, sampler, lodMin, lodMax, index); });                      \
+  }                                                                                                               \
   static_assert(true)
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -75,7 +78,8 @@ class RenderEncoder final : public Encoder<MTL::RenderCommandEncoder> {
   }
 
   void setDepthStencilState(const MTL::DepthStencilState* state) override {
-    encode(__func__, [&] { (state ? static_cast<const DepthStencilImpl*>(state)->state : DepthStencil()).record(commands_); });
+    encode(__func__,
+           [&] { (state ? static_cast<const DepthStencilImpl*>(state)->state : DepthStencil()).record(commands_); });
   }
 
   void setViewports(const MTL::Viewport* viewports, NS::UInteger count) override {
@@ -134,7 +138,8 @@ class RenderEncoder final : public Encoder<MTL::RenderCommandEncoder> {
   }
   void setTriangleFillMode(MTL::TriangleFillMode mode) override {
     encode(__func__, [&] {
-      choose(variant_.drawsLines, mode == MTL::TriangleFillModeLines, features().fillModeNonSolid, "TriangleFillModeLines");
+      choose(variant_.drawsLines, mode == MTL::TriangleFillModeLines, features().fillModeNonSolid,
+             "TriangleFillModeLines");
     });
   }
   void setDepthBias(float bias, float slopeScale, float clamp) override {
@@ -192,7 +197,8 @@ class RenderEncoder final : public Encoder<MTL::RenderCommandEncoder> {
     });
   }
 
-  void drawPrimitives(MTL::PrimitiveType type, const MTL::Buffer* indirectBuffer, NS::UInteger indirectOffset) override {
+  void drawPrimitives(MTL::PrimitiveType type, const MTL::Buffer* indirectBuffer,
+                      NS::UInteger indirectOffset) override {
     encode(__func__, [&] {
       VkBuffer counts = read(indirectBuffer, "the indirect buffer", indirectOffset, sizeof(VkDrawIndirectCommand), 4);
       prepare(type);

@@ -26,8 +26,10 @@ VkClearColorValue clearValue(const MTL::ClearColor& color, Numeric numeric) {
   VkClearColorValue value{};
   for (size_t i = 0; i < 4; ++i) {
     if (numeric == Numeric::Float) value.float32[i] = static_cast<float>(channels[i]);
-    if (numeric == Numeric::UInt) value.uint32[i] = static_cast<uint32_t>(std::fmin(std::fmax(channels[i], 0), UINT32_MAX));
-    if (numeric == Numeric::SInt) value.int32[i] = static_cast<int32_t>(std::fmin(std::fmax(channels[i], INT32_MIN), INT32_MAX));
+    if (numeric == Numeric::UInt)
+      value.uint32[i] = static_cast<uint32_t>(std::fmin(std::fmax(channels[i], 0), UINT32_MAX));
+    if (numeric == Numeric::SInt)
+      value.int32[i] = static_cast<int32_t>(std::fmin(std::fmax(channels[i], INT32_MIN), INT32_MAX));
   }
   return value;
 }
@@ -75,7 +77,8 @@ void RenderPass::addDepthAndStencil(const Adapter& adapter, const MTL::RenderPas
     infos_[kDepth].clearValue.depthStencil.depth = static_cast<float>(std::clamp(depth->clearDepth(), 0.0, 1.0));
     attachments_[kDepth].resolveMode =
         lookUp(kDepthResolveModes, depth->depthResolveFilter(), "MultisampleDepthResolveFilter");
-    if (!(adapter.depthResolveModes & attachments_[kDepth].resolveMode)) fail(Rule::Unsupported, "the depthResolveFilter");
+    if (!(adapter.depthResolveModes & attachments_[kDepth].resolveMode))
+      fail(Rule::Unsupported, "the depthResolveFilter");
   }
   if (formats_.stencil) infos_[kStencil].clearValue.depthStencil.stencil = stencil->clearStencil();
   if (formats_.depth && formats_.stencil && infos_[kDepth].imageView != infos_[kStencil].imageView) {
@@ -91,7 +94,8 @@ MTL::PixelFormat RenderPass::add(uint32_t place, const MTL::RenderPassAttachment
     fail(Rule::AttachmentKind, nameOfPlace(place), texture.format().name, "it is of another kind");
   }
   if (formats_.samples != 0 && formats_.samples != texture.sampleCount()) {
-    fail(Rule::BadRenderPass, fmt::format("its attachments have {} and {} samples", formats_.samples, texture.sampleCount()));
+    fail(Rule::BadRenderPass,
+         fmt::format("its attachments have {} and {} samples", formats_.samples, texture.sampleCount()));
   }
   if (texture.usage() != MTL::TextureUsageUnknown && !(texture.usage() & MTL::TextureUsageRenderTarget)) {
     warn(site, Rule::TextureUsage, describe("texture", &texture), "TextureUsageRenderTarget", texture.format().name);
@@ -132,7 +136,8 @@ void RenderPass::setStoreAction(uint32_t place, MTL::StoreAction action) {
   if (action > MTL::StoreActionCustomSampleDepthStore) fail(Rule::BadEnumeration, uint64_t{action}, "StoreAction");
   Attachment changed = attachments_[place];
   changed.storeAction = action;
-  if (changed.resolves() && !changed.resolveTexture) fail(Rule::NullArgument, "the resolveTexture of " + nameOfPlace(place));
+  if (changed.resolves() && !changed.resolveTexture)
+    fail(Rule::NullArgument, "the resolveTexture of " + nameOfPlace(place));
   attachments_[place] = changed;
 }
 

@@ -72,7 +72,8 @@ Renumbering joinVaryings(const FunctionImpl& vertex, const FunctionImpl& fragmen
     const auto& outputs = vertex.code().outputs;
     const auto named = std::ranges::find(outputs, input.name, &metallib::Varying::name);
     if (!fragment.includes(input.condition)) {
-      locations.emplace(input.location, named != outputs.end() && named->type == input.type ? named->location : unused++);
+      locations.emplace(input.location,
+                        named != outputs.end() && named->type == input.type ? named->location : unused++);
       continue;
     }
     const metallib::Varying* output = findOutput(&vertex, [&](const auto& one) { return one.name == input.name; });

@@ -75,7 +75,8 @@ VkImageUsageFlags usageFor(const Adapter& adapter, const MTL::TextureDescriptor&
   if (features & kAttachmentFeatures) {
     usage |= format.isColor() ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT : VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
   }
-  if (shape.textureType() == MTL::TextureType3D && !(wanted & MTL::TextureUsageRenderTarget)) usage &= ~kAttachmentUsage;
+  if (shape.textureType() == MTL::TextureType3D && !(wanted & MTL::TextureUsageRenderTarget))
+    usage &= ~kAttachmentUsage;
   return usage;
 }
 
@@ -117,7 +118,8 @@ VkImageCreateInfo imageInfoFor(const Adapter& adapter, const MTL::TextureDescrip
   const bool viewable = descriptor.usage() == MTL::TextureUsageUnknown ||
                         (descriptor.usage() & MTL::TextureUsagePixelFormatView) || format.hasSrgbTwin();
   if (format.isColor() && viewable) flags |= VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
-  if (type.image == VK_IMAGE_TYPE_2D && !type.isMultisample && layers >= 6 && descriptor.width() == descriptor.height()) {
+  if (type.image == VK_IMAGE_TYPE_2D && !type.isMultisample && layers >= 6 &&
+      descriptor.width() == descriptor.height()) {
     flags |= VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
   }
   if (type.image == VK_IMAGE_TYPE_3D && (usage & kAttachmentUsage)) flags |= VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT;
@@ -194,7 +196,8 @@ TextureImpl::TextureImpl(TextureImpl& parent, const MTL::TextureDescriptor& shap
       image_(parent.image_),
       imageInfo_(parent.imageInfo_),
       range_{format_.aspects, static_cast<uint32_t>(parent.range_.baseMipLevel + levels.location),
-             static_cast<uint32_t>(levels.length), static_cast<uint32_t>(parent.range_.baseArrayLayer + slices.location),
+             static_cast<uint32_t>(levels.length),
+             static_cast<uint32_t>(parent.range_.baseArrayLayer + slices.location),
              static_cast<uint32_t>(slices.length)} {
   shape_ = shape;
   createShaderViews();
@@ -319,14 +322,14 @@ TextureBox TextureImpl::boxAt(const MTL::Region& region, uint64_t level, uint64_
   };
   requireInside("planes", z, region.size.depth, size.depth);
 
-  TextureBox box{.layers = {range_.aspectMask, static_cast<uint32_t>(range_.baseMipLevel + level),
-                            static_cast<uint32_t>(range_.baseArrayLayer + slice), 1},
-                 .offset = {static_cast<int32_t>(x), static_cast<int32_t>(y), static_cast<int32_t>(z)},
-                 .extent = {lengthAlong("columns", x, region.size.width, size.width),
-                            lengthAlong("rows", y, region.size.height, size.height),
-                            static_cast<uint32_t>(region.size.depth)},
-                 .blockBytes = format_.blockBytes,
-                 .blockWidth = format_.blockWidth};
+  TextureBox box{
+      .layers = {range_.aspectMask, static_cast<uint32_t>(range_.baseMipLevel + level),
+                 static_cast<uint32_t>(range_.baseArrayLayer + slice), 1},
+      .offset = {static_cast<int32_t>(x), static_cast<int32_t>(y), static_cast<int32_t>(z)},
+      .extent = {lengthAlong("columns", x, region.size.width, size.width),
+                 lengthAlong("rows", y, region.size.height, size.height), static_cast<uint32_t>(region.size.depth)},
+      .blockBytes = format_.blockBytes,
+      .blockWidth = format_.blockWidth};
   if (option == MTL::BlitOptionDepthFromDepthStencil) box.layers.aspectMask &= VK_IMAGE_ASPECT_DEPTH_BIT;
   if (option == MTL::BlitOptionStencilFromDepthStencil) {
     box.layers.aspectMask &= VK_IMAGE_ASPECT_STENCIL_BIT;
@@ -371,7 +374,8 @@ void TextureImpl::replaceRegion(MTL::Region region, NS::UInteger level, NS::UInt
       recorder.keep(image_.get());
       const VkBufferImageCopy copy{0, 0, 0, box.layers, box.offset, box.extent};
       barrier(recorder.commands());
-      vkCmdCopyBufferToImage(recorder.commands(), staging->handle(), image_->handle(), VK_IMAGE_LAYOUT_GENERAL, 1, &copy);
+      vkCmdCopyBufferToImage(recorder.commands(), staging->handle(), image_->handle(), VK_IMAGE_LAYOUT_GENERAL, 1,
+                             &copy);
     });
   });
 }
@@ -392,7 +396,8 @@ void TextureImpl::getBytes(const void* destination, NS::UInteger bytesPerRow, NS
       recorder.keep(image_.get());
       const VkBufferImageCopy copy{0, 0, 0, box.layers, box.offset, box.extent};
       barrier(recorder.commands());
-      vkCmdCopyImageToBuffer(recorder.commands(), image_->handle(), VK_IMAGE_LAYOUT_GENERAL, staging->handle(), 1, &copy);
+      vkCmdCopyImageToBuffer(recorder.commands(), image_->handle(), VK_IMAGE_LAYOUT_GENERAL, staging->handle(), 1,
+                             &copy);
     });
     context_.finishSetup();
     copyRows(box, target, given, staging->mapped(), tight);

@@ -24,7 +24,9 @@ struct TextureBox {
   // For a box of the same size in the same image.
   bool overlaps(const TextureBox& other) const {
     const auto near = [](int32_t a, int32_t b, uint32_t size) { return std::abs(a - b) < int64_t{size}; };
-    return layers.mipLevel == other.layers.mipLevel && layers.baseArrayLayer == other.layers.baseArrayLayer && near(offset.x, other.offset.x, extent.width) && near(offset.y, other.offset.y, extent.height) && near(offset.z, other.offset.z, extent.depth);
+    return layers.mipLevel == other.layers.mipLevel && layers.baseArrayLayer == other.layers.baseArrayLayer &&
+           near(offset.x, other.offset.x, extent.width) && near(offset.y, other.offset.y, extent.height) &&
+           near(offset.z, other.offset.z, extent.depth);
   }
 };
 
@@ -43,7 +45,9 @@ class TextureImpl final : public ResourceImpl<MTL::Texture> {
 
   NS::UInteger allocatedSize() const override { return image_->allocatedSize(); }
   MTL::Texture* parentTexture() const override { return parent_.get(); }
-  NS::UInteger parentRelativeLevel() const override { return parent_ ? range_.baseMipLevel - parent_->range_.baseMipLevel : 0; }
+  NS::UInteger parentRelativeLevel() const override {
+    return parent_ ? range_.baseMipLevel - parent_->range_.baseMipLevel : 0;
+  }
   NS::UInteger parentRelativeSlice() const override {
     return parent_ ? range_.baseArrayLayer - parent_->range_.baseArrayLayer : 0;
   }

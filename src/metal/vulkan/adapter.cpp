@@ -134,7 +134,8 @@ void chain(Head& head, Link& link) {
 Adapter::Adapter(VkInstance owner, VkPhysicalDevice device) : instance(owner), physical(device) {
   vkGetPhysicalDeviceProperties(physical, &properties);
   if (properties.apiVersion < VK_API_VERSION_1_3) return;
-  for (const auto& offered : enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, physical, nullptr)) {
+  for (const auto& offered :
+       enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, physical, nullptr)) {
     const std::string_view name = offered.extensionName;
     if (std::ranges::count(kDeviceExtensions, name) > 0) extensions.emplace(name);
   }
@@ -171,7 +172,8 @@ void Adapter::readProperties() {
   hostImportAlignment = host.minImportedHostPointerAlignment;
   depthResolveModes = core12.supportedDepthResolveModes;
   // Lavapipe states 128 MiB, which real Metal programs exceed, but addresses storage buffers with 31 bits.
-  const uint64_t storageRange = core12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE ? INT32_MAX : limits.maxStorageBufferRange;
+  const uint64_t storageRange =
+      core12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE ? INT32_MAX : limits.maxStorageBufferRange;
   constexpr uint64_t kGranule = 1 << 16;
   maxBufferLength = std::min({storageRange, core11.maxMemoryAllocationSize, core13.maxBufferSize}) & ~(kGranule - 1);
 }

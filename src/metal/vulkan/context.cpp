@@ -35,7 +35,9 @@ VkSamplerCreateInfo translate(const metallib::SamplerState& state, const Adapter
   constexpr VkBorderColor kBorders[] = {VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK, VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK,
                                         VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE};
   constexpr float kFirstLevelOnly = 0.25F;  // Above 0, so that the minification filter still applies.
-  const auto address = [&](size_t axis) { return lookUp(kAddressModes, state.addressModes[axis], "SamplerAddressMode"); };
+  const auto address = [&](size_t axis) {
+    return lookUp(kAddressModes, state.addressModes[axis], "SamplerAddressMode");
+  };
   if (state.compareFunction > MTL::CompareFunctionAlways) {
     fail(Rule::BadEnumeration, state.compareFunction, "CompareFunction");
   }

@@ -58,7 +58,8 @@ class Context {
   const bool checksWritesInFlight = isSwitchedOn("GNOMON_CHECK_WRITES");
 
   // The commands of every draw, without the loader's detour.
-  const PFN_vkCmdPushDescriptorSetKHR pushDescriptors = load<PFN_vkCmdPushDescriptorSetKHR>("vkCmdPushDescriptorSetKHR");
+  const PFN_vkCmdPushDescriptorSetKHR pushDescriptors =
+      load<PFN_vkCmdPushDescriptorSetKHR>("vkCmdPushDescriptorSetKHR");
   const PFN_vkCmdDraw draw = load<PFN_vkCmdDraw>("vkCmdDraw");
   const PFN_vkCmdDrawIndexed drawIndexed = load<PFN_vkCmdDrawIndexed>("vkCmdDrawIndexed");
 

@@ -59,7 +59,8 @@ void DiskCache::trim() const {
   std::error_code error;
   for (fs::directory_iterator entry(folder_, error); entry != fs::directory_iterator(); entry.increment(error)) {
     const uint64_t size = entry->file_size(error);
-    if (!error && entry->path().extension() == kExtension) files.emplace_back(entry->last_write_time(error), size, *entry);
+    if (!error && entry->path().extension() == kExtension)
+      files.emplace_back(entry->last_write_time(error), size, *entry);
   }
   std::ranges::sort(files, std::greater());
   uint64_t total = 0;

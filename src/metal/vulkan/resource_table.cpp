@@ -61,7 +61,8 @@ uint32_t ResourceTable::addTexture(VkImageView sampled, VkImageView storage) {
 void ResourceTable::removeTexture(uint32_t index) {
   const std::lock_guard lock(mutex_);
   // An argument buffer that still names the texture then reads zeros, not freed memory.
-  for (const uint32_t binding : {kSampled, kStorage}) write(binding, index, {nullptr, nullptr, VK_IMAGE_LAYOUT_GENERAL});
+  for (const uint32_t binding : {kSampled, kStorage})
+    write(binding, index, {nullptr, nullptr, VK_IMAGE_LAYOUT_GENERAL});
   freeTextures_.push_back(index);
 }
 
