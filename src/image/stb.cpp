@@ -26,7 +26,7 @@ struct Source {
     const size_t count = std::min<size_t>(size, source.rest.size());
     constexpr size_t kReadAhead = sizeof(stbi__context::buffer_start);
     source.overran |= count == 0 || (count < static_cast<size_t>(size) && size != kReadAhead);
-    std::copy_n(asText(source.rest).data(), count, data);
+    std::copy_n(asText(source.rest).begin(), count, data);
     source.rest = source.rest.subspan(count);
     if (!source.overran) return static_cast<int>(count);
     // Zeros would be empty runs, which the Radiance decoder goes on reading for ever.

@@ -99,7 +99,8 @@ bool hasFloor(const Scene& scene, const Subject& subject, const Bounds& box) {
   size_t visits = 0;
   for (const Instance* instance : subject.instances()) {
     const Mesh& mesh = scene.meshes[instance->mesh];
-    if (mesh.topology != Topology::Triangles || (visits += mesh.indices.size() / 3) > kMaxVisits) continue;
+    if (mesh.topology != Topology::Triangles || visits + mesh.indices.size() / 3 > kMaxVisits) continue;
+    visits += mesh.indices.size() / 3;
     const simd_double4x4 transform = toSimd(instance->transform);
     const double winding = volumeScale(transform) < 0 ? -0.5 : 0.5;
     for (size_t at = 0; at + 2 < mesh.indices.size(); at += 3) {

@@ -52,7 +52,7 @@ bool MtlReader::addLibrary(const std::string& reference) {
       context_.geometry.charge(sizeof(Definition) + name.size());
       open = &(definitions_[words.rest()] = {text, rest.substr(0, 0), name});
     } else if (open != nullptr) {
-      open->statements = {open->statements.data(), rest.data()};
+      open->statements = {open->statements.begin(), rest.begin()};
     }
   }
   return true;

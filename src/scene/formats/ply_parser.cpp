@@ -64,7 +64,7 @@ Parser::Parser(const Bytes& file) : file_(file) {
   while (Words(takeLine(rest_)).next() != "end_header") {
     if (rest_.empty()) throw Error("the PLY is truncated: it has no end_header");
   }
-  forEachLine(asText(file_), {asText(file_).data(), rest_.data()}, [&](Words words) { readHeaderLine(words); });
+  forEachLine(asText(file_), {asText(file_).begin(), rest_.begin()}, [&](Words words) { readHeaderLine(words); });
   if (format_ != kText && format_ != kBigEndian && format_ != "binary_little_endian") {
     throw Error(fmt::format("'{}' is not a PLY format", printable(format_, 40)));
   }

@@ -65,7 +65,7 @@ std::string_view Words::rest() {
   return {at_, last};
 }
 
-size_t lineNumber(std::string_view whole, const char* place) { return 1 + std::count(whole.data(), place, '\n'); }
+size_t lineNumber(std::string_view whole, const char* place) { return 1 + std::count(whole.begin(), place, '\n'); }
 
 std::vector<std::string_view> splitIntoChunks(std::string_view text) {
   constexpr size_t kChunkBytes = size_t{1} << 20;

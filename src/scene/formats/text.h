@@ -16,7 +16,7 @@ Bytes plainText(const Bytes& file);
 // The words of one line.
 class Words {
  public:
-  explicit Words(std::string_view line = {}) : at_(line.data()), end_(line.data() + line.size()) {}
+  explicit Words(std::string_view line = {}) : at_(line.begin()), end_(line.data() + line.size()) {}
 
   // A comment counts as the end.
   bool ended() {
