@@ -31,8 +31,9 @@ Camera orbit(const Camera& camera, const Vector& pivot, double radians);
 Light defaultSun();
 
 // Puts a shadow catcher under a lone object and returns true. Leaves alone a scene that has a camera, a floor of its
-// own or nothing that casts a shadow. The ground stays through pose().
-bool addGround(Scene& scene);
+// own or nothing that casts a shadow. The ground stays through pose(). For an object that will fall, `motion` holds
+// the bounds of all its poses.
+bool addGround(Scene& scene, const Bounds& motion = {});
 
 // Degrees north and east.
 struct Place {

@@ -2,13 +2,13 @@
 #include <endian.h>
 #include <libdeflate.h>
 #include <spng.h>
-#include <tbb/parallel_for.h>
 
 #include <array>
 #include <cstring>
 
 #include "image/codecs.h"
 #include "image/deflate.h"
+#include "image/parallel.h"
 
 namespace gnomon {
 namespace {
@@ -146,7 +146,7 @@ Bytes encodePng(const Image& image) {
   constexpr size_t kStripBytes = 120'000;  // Stays in the cache, and under the size at which malloc maps fresh pages.
   const auto rows = static_cast<uint32_t>(std::max<size_t>(kStripBytes / image.width / channels, 1));
   std::vector<Strip> strips((image.height + rows - 1) / rows);
-  tbb::parallel_for(size_t{0}, strips.size(), [&](size_t i) {
+  forEachIndex(strips.size(), 1, [&](size_t i) {
     strips[i] = encodeStrip(image, channels, i * rows, std::min<uint32_t>(rows, image.height - i * rows));
   });
 

@@ -1,4 +1,3 @@
-find_package(TBB REQUIRED)
 find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(RapidJSON REQUIRED)
@@ -8,8 +7,8 @@ pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(exr REQUIRED IMPORTED_TARGET OpenEXR)
 
 add_library(gnomon-scene SHARED
-  ../image/deflate.cpp ../image/files.cpp ../image/image.cpp ../image/jpeg.cpp ../image/modules.cpp ../image/png.cpp
-  ../image/stb.cpp
+  ../image/deflate.cpp ../image/files.cpp ../image/image.cpp ../image/jpeg.cpp ../image/modules.cpp
+  ../image/parallel.cpp ../image/png.cpp ../image/stb.cpp
   animation.cpp geometry.cpp limits.cpp load.cpp load_context.cpp math.cpp normals.cpp solar.cpp staging.cpp
   textures.cpp validate.cpp
   demo/garden.cpp demo/patterns.cpp demo/shapes.cpp
@@ -22,7 +21,7 @@ add_library(Gnomon::Scene ALIAS gnomon-scene)
 set_target_properties(gnomon-scene PROPERTIES EXPORT_NAME Scene)
 target_compile_options(gnomon-scene PRIVATE -fvisibility-inlines-hidden -fno-math-errno)
 target_link_options(gnomon-scene PRIVATE LINKER:-Bsymbolic-functions)
-target_link_libraries(gnomon-scene PRIVATE fmt::fmt meshoptimizer::meshoptimizer PkgConfig::codecs TBB::tbb)
+target_link_libraries(gnomon-scene PRIVATE fmt::fmt meshoptimizer::meshoptimizer PkgConfig::codecs Threads::Threads)
 install(TARGETS gnomon-scene EXPORT GnomonTargets)
 
 # Formats that need a large library are modules beside gnomon-scene, opened when a file calls for one.

@@ -1,13 +1,12 @@
 #include "scene/animation.h"
 
 #include <fmt/core.h>
-#include <tbb/blocked_range.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <unordered_map>
 
 #include "gnomon/error.h"
+#include "image/parallel.h"
 
 namespace gnomon {
 namespace {
@@ -15,15 +14,6 @@ namespace {
 using Transforms = std::vector<simd_double4x4>;
 
 constexpr simd_double4 kNoRotation{0, 0, 0, 1};
-
-// Small jobs stay on the calling thread.
-template <class Work>
-void forEachIndex(size_t count, const Work& work) {
-  constexpr size_t kGrain = 2048;
-  tbb::parallel_for(tbb::blocked_range<size_t>(0, count, kGrain), [&](const tbb::blocked_range<size_t>& range) {
-    for (size_t index = range.begin(); index < range.end(); ++index) work(index);
-  });
-}
 
 // A channel at one moment, between two keys.
 class Sample {
@@ -139,7 +129,7 @@ void deform(Mesh& mesh, const RestShape& shape, std::span<const double> weights,
   mesh.normals.resize(shape.normals.size());
   mesh.tangents.resize(shape.tangents.size());
 
-  forEachIndex(count, [&](size_t i) {
+  forEachIndex(count, kFineGrain, [&](size_t i) {
     const auto at = [i](const auto& values) { return values.empty() ? simd_float3{} : toSimd(values[i]).xyz; };
     Vertex vertex{at(shape.positions), at(shape.normals), at(shape.tangents)};
     for (const auto& [target, weight] : active) {
@@ -191,7 +181,7 @@ void Animation::apply(Scene& scene, const Track* track, double time) const {
   };
 
   Transforms world(nodes.size());
-  forEachIndex(nodes.size(), [&](size_t node) {
+  forEachIndex(nodes.size(), kFineGrain, [&](size_t node) {
     const NodeState& state = stateOf(node);
     const std::optional<Matrix>& matrix = nodes[node].matrix;
     world[node] = matrix ? toSimd(*matrix) : composeTransform(state.translation, state.rotation, state.scale);
@@ -201,13 +191,13 @@ void Animation::apply(Scene& scene, const Track* track, double time) const {
     world[node] = simd_mul(parent == kNoNode ? toSimd(root) : world[parent], world[node]);
   }
 
-  forEachIndex(placements.size(), [&](size_t index) {
+  forEachIndex(placements.size(), kFineGrain, [&](size_t index) {
     const Placement& at = placements[index];
     const simd_double4x4 frame = at.skin >= 0 ? skinFrame(skins[at.skin], world, at.node) : world[at.node];
     scene.instances[at.instance].transform =
         toMatrix(at.offset >= 0 ? simd_mul(frame, toSimd(offsets[at.offset])) : frame);
   });
-  tbb::parallel_for(size_t{0}, deformers.size(), [&](size_t index) {
+  forEachIndex(deformers.size(), 1, [&](size_t index) {
     const Deformer& deformer = deformers[index];
     const auto joints =
         deformer.skin >= 0 ? jointTransforms(skins[deformer.skin], world, deformer.node) : std::vector<Affine>();

@@ -1,11 +1,11 @@
 #include "scene/geometry.h"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <numeric>
 
+#include "image/parallel.h"
 #include "scene/load_context.h"
 #include "scene/math.h"
 
@@ -212,7 +212,7 @@ std::vector<Float3> measuredFrom(const Vector& origin, std::span<const Vector> p
 void decodeColors(std::vector<Float4>& colors) {
   const auto large = [](const Float4& color) { return std::max({color[0], color[1], color[2]}) > 2; };
   const float full = std::ranges::any_of(colors, large) ? 255 : 1;
-  tbb::parallel_for(size_t{0}, colors.size(), [&](size_t index) {
+  forEachIndex(colors.size(), kFineGrain, [&](size_t index) {
     for (size_t c = 0; c < 3; ++c) colors[index][c] = srgbToLinear(std::clamp(colors[index][c] / full, 0.0F, 1.0F));
   });
 }

@@ -1,8 +1,8 @@
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <numeric>
 
+#include "image/parallel.h"
 #include "scene/geometry.h"
 #include "scene/math.h"
 #include "scene/welder.h"
@@ -100,7 +100,7 @@ void generateNormals(Mesh& mesh, double creaseDegrees) {
   };
 
   std::vector<uint32_t> indices = makeVector<uint32_t>(mesh.indices.size());
-  tbb::parallel_for(size_t{0}, runs.size(), [&](size_t run) {
+  forEachIndex(runs.size(), 1, [&](size_t run) {
     Smoother smoother(mesh, creaseDegrees);
     forEachFan(run, [&](std::span<const uint32_t> fan) { smoother.smooth(fan, indices, runs[run]); });
   });
@@ -109,7 +109,7 @@ void generateNormals(Mesh& mesh, double creaseDegrees) {
   for (const auto& run : runs) starts.push_back(starts.back() + run.size());
   std::vector<uint32_t> sources = makeVector<uint32_t>(starts.back());
   std::vector<Float3> normals = makeVector<Float3>(starts.back());
-  tbb::parallel_for(size_t{0}, runs.size(), [&](size_t run) {
+  forEachIndex(runs.size(), 1, [&](size_t run) {
     forEachFan(run, [&](std::span<const uint32_t> fan) {
       for (const uint32_t corner : fan) indices[corner] += starts[run];
     });

@@ -165,7 +165,7 @@ Camera orbit(const Camera& camera, const Vector& pivot, double radians) {
 
 Light defaultSun() { return {.direction = toVector(-towards(-28 * kDegree, 46 * kDegree)), .color = {1, 0.96F, 0.9F}}; }
 
-bool addGround(Scene& scene) {
+bool addGround(Scene& scene, const Bounds& motion) {
   const auto casts = [&](const Instance* instance) {
     return scene.meshes[instance->mesh].topology == Topology::Triangles;
   };
@@ -180,7 +180,9 @@ bool addGround(Scene& scene) {
   // Wide enough that the framing camera sees no edge, and just clear of faces that lie on it.
   const double size = simd_length(sizeOf(box));
   simd_double3 middle = centerOf(box);
-  middle.y = box.min[1] - 2e-4 * size;
+  // A foot that dips a little does less harm than a figure that hovers.
+  const bool falls = motion.min[1] < box.min[1] - 0.1 * sizeOf(box).y;
+  middle.y = (falls ? motion : box).min[1] - 2e-4 * size;
   const simd_double4x4 transform =
       composeTransform(middle, simd_double4{0, 0, 0, 1}, simd_double3{1, 1, 1} * (40 * size));
   scene.instances.push_back({static_cast<uint32_t>(scene.meshes.size()), toMatrix(transform)});

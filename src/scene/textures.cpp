@@ -1,13 +1,13 @@
 #include "scene/textures.h"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cstring>
 #include <numeric>
 
 #include "image/codecs.h"
+#include "image/parallel.h"
 #include "scene/math.h"
 
 namespace gnomon {
@@ -30,7 +30,7 @@ TextureRef bake(Scene& scene, const TextureRef& first, const TextureRef& second,
   const Image& larger = b == nullptr || (a != nullptr && a->pixels.size() >= b->pixels.size()) ? *a : *b;
   context.textures.charge(larger.pixels.size());
   Image baked = makeRaster<uint8_t>({larger.width, larger.height});
-  tbb::parallel_for(uint32_t{0}, baked.height, [&](uint32_t y) {
+  forEachIndex(baked.height, 32, [&](uint32_t y) {
     for (uint32_t x = 0; x < baked.width; ++x) {
       const Texel texel = combine(texelAt(a, baked, x, y), texelAt(b, baked, x, y));
       std::memcpy(&baked.pixels[(size_t{y} * baked.width + x) * 4], texel.data(), texel.size());
@@ -94,16 +94,14 @@ std::vector<Image> ImageQueue::decode() {
   std::vector<size_t> order(requests_.size());
   std::iota(order.begin(), order.end(), 0);
   const auto forEachRequest = [&](const auto& work) {
-    std::atomic<size_t> next = 0;
-    const auto attempt = [&](size_t /*turn*/) {
-      const size_t index = order[next++];
+    forEachIndex(order.size(), 1, [&](size_t turn) {
+      const size_t index = order[turn];
       try {
         work(requests_[index], index);
       } catch (const Error& error) {
         context_.warn(fmt::format("texture {} is left out: {}", printable(requests_[index].name), error.what()));
       }
-    };
-    tbb::parallel_for(size_t{0}, requests_.size(), attempt, tbb::simple_partitioner());
+    });
   };
 
   // Every header comes first, so that a scene over the limit is refused before any decoding.

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 
 #include "image/codecs.h"
+#include "image/parallel.h"
 #include "scene/geometry.h"
 #include "scene/limits.h"
 #include "scene/math.h"
@@ -95,7 +95,7 @@ void check(const Scene& /*scene*/, const Camera& camera) {
 
 template <class Item>
 void checkEach(const Scene& scene, const std::vector<Item>& items, const char* kind) {
-  tbb::parallel_for(size_t{0}, items.size(), [&](size_t index) {
+  forEachIndex(items.size(), std::is_same_v<Item, Mesh> ? 4 : kFineGrain, [&](size_t index) {
     try {
       check(scene, items[index]);
     } catch (const Error& error) {

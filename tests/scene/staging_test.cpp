@@ -75,6 +75,14 @@ TEST(Staging, TheGroundTouchesATurnedObject) {
   EXPECT_FALSE(addGround(scene));
 }
 
+TEST(Staging, TheGroundWaitsBelowAFallButNotBelowADip) {
+  for (const auto& [lowest, expected] : {std::pair(-3.0, -3.0), {-0.02, 0.0}}) {
+    Scene scene = meshOf({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}});
+    ASSERT_TRUE(addGround(scene, {{0, lowest, 0}, {1, 1, 0}}));
+    EXPECT_NEAR(worldPosition(scene, 1, 0)[1], expected, 1e-3);
+  }
+}
+
 TEST(Staging, ASceneWithAFloorOrACameraGetsNoGround) {
   Scene floored =
       meshOf({{-5, 0, -5}, {-5, 0, 5}, {5, 0, 5}, {-5, 0, -5}, {5, 0, 5}, {5, 0, -5}, {0, 0, 0}, {1, 0, 0}, {0, 2, 0}});

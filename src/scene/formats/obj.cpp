@@ -1,10 +1,9 @@
 // Wavefront OBJ. Chunks of lines are counted, then parsed side by side. Their faces become one mesh for each material.
-#include <tbb/parallel_for.h>
-#include <tbb/parallel_invoke.h>
 
 #include <algorithm>
 #include <numeric>
 
+#include "image/parallel.h"
 #include "scene/formats/mtl.h"
 #include "scene/geometry.h"
 #include "scene/math.h"
@@ -71,7 +70,7 @@ class ObjReader {
       survey();
     }
     allocate();
-    tbb::parallel_for(size_t{0}, chunks_.size(), [&](size_t index) {
+    forEachIndex(chunks_.size(), 1, [&](size_t index) {
       forEachLine(asText(text_), chunks_[index].text, [&](Words words) { readStatement(words, chunks_[index]); });
     });
     decodeColors(colors_);
@@ -80,8 +79,7 @@ class ObjReader {
     const auto groups = gather();
     std::vector<Mesh> meshes(groups.size());
     const auto build = [&](size_t index) { meshes[index] = buildMesh(groups[index].first, groups[index].second); };
-    tbb::parallel_invoke([&] { materials_.decodeImages(); },
-                         [&] { tbb::parallel_for(size_t{0}, groups.size(), build); });
+    together({[&] { materials_.decodeImages(); }, [&] { forEachIndex(groups.size(), 1, build); }});
     for (Mesh& mesh : meshes) addMesh(scene_, std::move(mesh), origin_, context_);
     return std::move(scene_);
   }
@@ -90,7 +88,7 @@ class ObjReader {
   void survey() {
     chunks_.clear();
     for (const std::string_view text : splitIntoChunks(asText(text_))) chunks_.push_back({.text = text});
-    tbb::parallel_for(size_t{0}, chunks_.size(), [&](size_t index) {
+    forEachIndex(chunks_.size(), 1, [&](size_t index) {
       Chunk& chunk = chunks_[index];
       for (std::string_view rest = chunk.text; !rest.empty();) {
         Words words(takeLine(rest));

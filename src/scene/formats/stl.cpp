@@ -1,9 +1,9 @@
 // STL, binary or text. Its stored normals are often wrong or zero, so they are made afresh.
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cstring>
 
+#include "image/parallel.h"
 #include "scene/formats/text.h"
 #include "scene/load_context.h"
 #include "scene/welder.h"
@@ -61,7 +61,7 @@ Mesh readBinary(ByteSpan file, LoadContext& context) {
 std::vector<Vector> readCorners(std::string_view text) {
   const std::vector<std::string_view> chunks = splitIntoChunks(text);
   std::vector<std::vector<Vector>> parts(chunks.size());
-  tbb::parallel_for(size_t{0}, chunks.size(), [&](size_t index) {
+  forEachIndex(chunks.size(), 1, [&](size_t index) {
     forEachLine(text, chunks[index], [&](Words words) {
       // Some files are all on one line, and a solid's name can be any word.
       bool inName = false;

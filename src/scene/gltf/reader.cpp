@@ -1,11 +1,10 @@
 // Puts a glTF file's meshes, lights and cameras where its nodes say.
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
-#include <tbb/parallel_invoke.h>
 
 #include <algorithm>
 #include <numeric>
 
+#include "image/parallel.h"
 #include "scene/gltf/materials.h"
 #include "scene/gltf/nodes.h"
 
@@ -47,8 +46,7 @@ class Reader {
     partsOfMesh_.resize(document_["meshes"].size());
     for (const uint32_t node : visible) plan(document_["nodes"].at(node));
 
-    tbb::parallel_invoke([&] { materials_.decodeImages(); }, [&] { readParts(); },
-                         [&] { readTracks(document_, animation_); });
+    together({[&] { materials_.decodeImages(); }, [&] { readParts(); }, [&] { readTracks(document_, animation_); }});
 
     findMovingNodes();
     for (const uint32_t node : visible) place(node);
@@ -93,7 +91,7 @@ class Reader {
   }
 
   void readParts() {
-    tbb::parallel_for(size_t{0}, parts_.size(), [&](size_t index) {
+    forEachIndex(parts_.size(), 1, [&](size_t index) {
       Part& part = parts_[index];
       part.primitive = readPrimitive(document_, part.json, materials_.uvSets(part.material));
       part.primitive.mesh.name = std::move(part.name);
