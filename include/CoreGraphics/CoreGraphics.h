@@ -1,3 +1,4 @@
 #pragma once
 
+#include "CGColorSpace.h"
 #include "CGGeometry.h"

@@ -27,6 +27,8 @@ class View : public NS::Referencing<View, NS::View> {
   MTL::Device* preferredDevice() const { return MTL::CreateSystemDefaultDevice()->autorelease(); }
   MTL::PixelFormat colorPixelFormat() const { return layer()->pixelFormat(); }
   void setColorPixelFormat(MTL::PixelFormat format) { layer()->setPixelFormat(format); }
+  CGColorSpaceRef colorSpace() const { return layer()->colorspace(); }
+  void setColorSpace(CGColorSpaceRef space) { layer()->setColorspace(space); }
   bool framebufferOnly() const { return layer()->framebufferOnly(); }
   void setFramebufferOnly(bool only) { layer()->setFramebufferOnly(only); }
 

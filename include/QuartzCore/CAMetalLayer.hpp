@@ -1,6 +1,6 @@
 #pragma once
 
-#include <CoreGraphics/CGGeometry.h>
+#include <CoreGraphics/CoreGraphics.h>
 
 #include <Metal/Metal.hpp>
 
@@ -43,6 +43,7 @@ class MetalLayer : public NS::Referencing<MetalLayer> {
 
   GNOMON_OBJECT_PROPERTY(MTL::Device, device, setDevice);
   GNOMON_PROPERTY(MTL::PixelFormat, pixelFormat, setPixelFormat, MTL::PixelFormatBGRA8Unorm);
+  GNOMON_PROPERTY(CGColorSpaceRef, colorspace, setColorspace, nullptr);
   GNOMON_PROPERTY(bool, framebufferOnly, setFramebufferOnly, true);
   GNOMON_PROPERTY(bool, displaySyncEnabled, setDisplaySyncEnabled, true);
   GNOMON_PROPERTY(bool, allowsNextDrawableTimeout, setAllowsNextDrawableTimeout, true);

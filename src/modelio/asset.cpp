@@ -67,7 +67,7 @@ struct MeshMaker {
   const Scene& scene;
   const MDL::VertexDescriptor* descriptor;
   MDL::MeshBufferAllocator* allocator;
-  std::vector<NS::SharedPtr<MDL::Material>> materials = convertMaterials(scene);
+  std::vector<NS::SharedPtr<MDL::Material>> materials;
 
   // Each of the scene's meshes becomes a submesh.
   NS::SharedPtr<MDL::Mesh> make(const std::vector<uint32_t>& pieces) const {
@@ -118,9 +118,9 @@ void Asset::load(const NS::URL* url, const VertexDescriptor* descriptor, MeshBuf
     checkLayout(*descriptor);
     warnOfUnnamedAttributes("MDL::Asset::init", *descriptor);
   }
-  const gnomon::Scene scene =
+  gnomon::Scene scene =
       gnomon::loadScene(toPath(url), {.warn = [](const std::string& message) { warn("MDL::Asset::init", message); }});
-  const MeshMaker maker{scene, descriptor, allocator};
+  const MeshMaker maker{scene, descriptor, allocator, convertMaterials(scene)};
   std::map<std::vector<uint32_t>, NS::SharedPtr<Mesh>> made;
   std::vector<NS::SharedPtr<Mesh>> meshes;
   for (auto instance = scene.instances.begin(); instance != scene.instances.end();) {

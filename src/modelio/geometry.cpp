@@ -75,8 +75,8 @@ std::vector<uint32_t> trianglesOfStrip(const std::vector<uint32_t>& strip) {
 }
 
 std::vector<uint32_t> linesOfQuads(const std::vector<uint32_t>& quads) {
-  std::vector<std::pair<uint32_t, uint32_t>> edges;
-  for (size_t i = 0; i < quads.size(); ++i) edges.emplace_back(std::minmax(quads[i], quads[i - i % 4 + (i + 1) % 4]));
+  std::vector<std::pair<uint32_t, uint32_t>> edges(quads.size());
+  for (size_t i = 0; i < quads.size(); ++i) edges[i] = std::minmax(quads[i], quads[i - i % 4 + (i + 1) % 4]);
   std::ranges::sort(edges);
   edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
   std::vector<uint32_t> lines;

@@ -37,7 +37,7 @@ MaterialProperty* Material::propertyWithSemantic(MaterialSemantic semantic) cons
 namespace gnomon::modelio {
 namespace {
 
-constexpr int kAllChannels = -1;
+constexpr int kAllChannels = 4;
 
 struct Source {
   const char* name;
@@ -77,8 +77,9 @@ std::array<Source, 7> sourcesOf(const Material& material) {
   }};
 }
 
-NS::SharedPtr<MDL::TextureSampler> makeSampler(const Image& image, int channel) {
-  std::vector<uint8_t> texels = channel == kAllChannels ? image.pixels : std::vector<uint8_t>(image.pixels.size() / 4);
+NS::SharedPtr<MDL::TextureSampler> makeSampler(Image& image, int channel) {
+  std::vector<uint8_t> texels =
+      channel == kAllChannels ? std::move(image.pixels) : std::vector<uint8_t>(image.pixels.size() / 4);
   for (size_t i = 0; channel != kAllChannels && i < texels.size(); ++i) texels[i] = image.pixels[4 * i + channel];
   const simd::int2 size{int(image.width), int(image.height)};
   auto sampler = NS::TransferPtr(MDL::TextureSampler::alloc());
@@ -87,10 +88,26 @@ NS::SharedPtr<MDL::TextureSampler> makeSampler(const Image& image, int channel) 
   return sampler;
 }
 
+// By picture and channel. Each picture is given up as soon as its textures are made, which halves the peak of memory.
+auto makeSamplers(Scene& scene) {
+  std::map<std::pair<int, int>, NS::SharedPtr<MDL::TextureSampler>> samplers;
+  for (const Material& material : scene.materials) {
+    for (const Source& source : sourcesOf(material)) {
+      if (source.image >= 0) samplers[{source.image, source.channel}];
+    }
+  }
+  for (auto& [key, sampler] : samplers) {
+    sampler = makeSampler(scene.images[key.first], key.second);
+    const auto next = samplers.upper_bound(key);
+    if (next == samplers.end() || next->first.first != key.first) scene.images[key.first] = {};
+  }
+  return samplers;
+}
+
 }  // namespace
 
-std::vector<NS::SharedPtr<MDL::Material>> convertMaterials(const Scene& scene) {
-  std::map<std::pair<int, int>, NS::SharedPtr<MDL::TextureSampler>> samplers;
+std::vector<NS::SharedPtr<MDL::Material>> convertMaterials(Scene& scene) {
+  const auto samplers = makeSamplers(scene);
   std::vector<NS::SharedPtr<MDL::Material>> materials;
   for (const Material& material : scene.materials) {
     MDL::Material* converted = materials.emplace_back(NS::TransferPtr(MDL::Material::alloc())).get();
@@ -102,11 +119,7 @@ std::vector<NS::SharedPtr<MDL::Material>> convertMaterials(const Scene& scene) {
       property->setSemantic(source.semantic);
       property->setFloat4Value(source.value);
       property->setType(source.image < 0 ? source.type : MDL::MaterialPropertyTypeTexture);
-      if (source.image >= 0) {
-        auto& sampler = samplers[{source.image, source.channel}];
-        if (!sampler) sampler = makeSampler(scene.images[source.image], source.channel);
-        property->setTextureSamplerValue(sampler.get());
-      }
+      if (source.image >= 0) property->setTextureSamplerValue(samplers.at({source.image, source.channel}).get());
       if (property->type() != MDL::MaterialPropertyTypeNone) converted->setProperty(property.get());
     }
   }

@@ -6,7 +6,7 @@
 
 namespace gnomon::modelio {
 
-// One for each of the scene's. Materials that share a picture share its texture.
-std::vector<NS::SharedPtr<MDL::Material>> convertMaterials(const Scene& scene);
+// One for each of the scene's. Materials that share a picture share its texture. Empties the scene's pictures.
+std::vector<NS::SharedPtr<MDL::Material>> convertMaterials(Scene& scene);
 
 }  // namespace gnomon::modelio

@@ -105,7 +105,7 @@ class ModelIO : public ::testing::Test {
     const std::string message = std::exchange(error, nullptr)->localizedDescription()->utf8String();
     EXPECT_NE(message.find(cause), std::string::npos) << message;
   }
-  MTL::Texture* texture(const std::string& name, std::map<NS::Object*, NS::Object*> options) {
+  MTL::Texture* texture(const std::string& name, const std::map<NS::Object*, NS::Object*>& options) {
     std::vector<NS::Object*> keys, values;
     for (const auto& [key, value] : options) keys.push_back(key), values.push_back(value);
     return loader->newTexture(url(name), NS::Dictionary::dictionary(values.data(), keys.data(), keys.size()), &error)
@@ -164,6 +164,28 @@ TEST_F(ModelIO, SubmeshesHaveTheFilesMaterials) {
   ASSERT_EQ(colour->type(), MDL::MaterialPropertyTypeTexture);
   EXPECT_EQ(texels(loader->newTexture(colour->textureSamplerValue()->texture(), nullptr, &error)->autorelease()),
             (Bytes{200, 0, 0, 255, 0, 0, 100, 255}));
+}
+
+TEST_F(ModelIO, PackedMapsBecomeGreyTextures) {
+  SceneBuilder builder;
+  builder.box(Vec3(0), Vec3(1));
+  builder.scene.images = {{1, 1, 4, {10, 20, 30, 255}}};
+  builder.scene.materials[0].baseColorTexture.image = 0;
+  GlbWriter writer(builder.scene);
+  nlohmann::json& entry = writer.document["materials"][0];
+  entry["occlusionTexture"] = entry["pbrMetallicRoughness"]["metallicRoughnessTexture"] =
+      entry["pbrMetallicRoughness"]["baseColorTexture"];
+  writer.save(folder / "packed.glb");
+  const MDL::Material* material =
+      load("packed.glb", nullptr)->object<MDL::Mesh>(0)->submeshes()->object<MDL::Submesh>(0)->material();
+  const auto map = [&](MDL::MaterialSemantic semantic, size_t texelBytes) {
+    const MDL::Texture* source = material->propertyWithSemantic(semantic)->textureSamplerValue()->texture();
+    return texels(loader->newTexture(source, nullptr, &error)->autorelease(), 0, 0, texelBytes);
+  };
+  EXPECT_EQ(map(MDL::MaterialSemanticAmbientOcclusion, 1), Bytes{10});
+  EXPECT_EQ(map(MDL::MaterialSemanticRoughness, 1), Bytes{20});
+  EXPECT_EQ(map(MDL::MaterialSemanticMetallic, 1), Bytes{30});
+  EXPECT_EQ(map(MDL::MaterialSemanticBaseColor, 4), (Bytes{10, 20, 30, 255}));
 }
 
 TEST_F(ModelIO, InstancesShareBuffersAndKeepTheirTransforms) {
