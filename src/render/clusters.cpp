@@ -1,12 +1,12 @@
 #include "render/clusters.h"
 
 #include <meshoptimizer.h>
-#include <tbb/parallel_invoke.h>
 
 #include <algorithm>
 #include <bit>
 #include <cfloat>
 
+#include "image/parallel.h"
 #include "scene/math.h"
 
 namespace gnomon::render {
@@ -50,7 +50,7 @@ void splitIntoClusters(std::span<PlacedTriangle> triangles) {
     first();
     second();
   } else {
-    tbb::parallel_invoke(first, second);
+    together({first, second});
   }
 }
 

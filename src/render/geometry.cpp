@@ -1,10 +1,9 @@
 #include "render/geometry.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 
 #include "gnomon/error.h"
+#include "image/parallel.h"
 #include "render/shaders/shared_maths.h"
 #include "scene/math.h"
 
@@ -86,7 +85,7 @@ SplitPosition split(simd_double3 position) {
 Geometry::Geometry(const Gpu& gpu, const Scene& scene, const Materials& materials)
     : meshes_(scene.meshes.size()), instances_(scene.instances.size()) {
   for (const Instance& instance : scene.instances) ++meshes_[instance.mesh].instanceCount;
-  tbb::parallel_for(size_t{0}, meshes_.size(), [&](size_t i) {
+  forEachIndex(meshes_.size(), 1, [&](size_t i) {
     const Mesh& mesh = scene.meshes[i];
     MeshInfo& info = meshes_[i];
     info.topology = mesh.topology;
@@ -102,7 +101,7 @@ Geometry::Geometry(const Gpu& gpu, const Scene& scene, const Materials& material
         buildClusters(mesh, repeated && !mesh.deforms && mesh.colors.empty() && (info.use.flags & gpu::kMasked) == 0);
   });
   placeMeshes(gpu, scene);
-  tbb::parallel_for(size_t{0}, meshes_.size(), [&](size_t i) {
+  forEachIndex(meshes_.size(), 1, [&](size_t i) {
     writeIndices(meshes_[i]);
     writeVertices(scene.meshes[i], meshes_[i]);
     if (!scene.meshes[i].deforms) meshes_[i].clusters = {};
@@ -158,12 +157,10 @@ void Geometry::writeVertices(const Mesh& mesh, MeshInfo& info) {
   Float3* positions = contentsOf<Float3>(positions_) + info.firstVertex;
   auto* attributes = contentsOf<gpu::VertexAttributes>(attributes_) + info.firstVertex;
   auto* extras = extras_ ? contentsOf<gpu::VertexExtras>(extras_) + info.firstVertex : nullptr;
-  tbb::parallel_for(tbb::blocked_range<size_t>(0, info.vertexCount, 8192), [&](const auto& range) {
-    for (size_t i = range.begin(); i < range.end(); ++i) {
-      positions[i] = toFloat3(toSimd(mesh.positions[i]) - info.origin);
-      attributes[i] = attributesOf(mesh, i);
-      if (extras != nullptr) extras[i] = extrasOf(mesh, i);
-    }
+  forEachIndex(info.vertexCount, kFineGrain, [&](size_t i) {
+    positions[i] = toFloat3(toSimd(mesh.positions[i]) - info.origin);
+    attributes[i] = attributesOf(mesh, i);
+    if (extras != nullptr) extras[i] = extrasOf(mesh, i);
   });
   gpu::Box* boxes = contentsOf<gpu::Box>(clusterBounds_) + info.firstTriangle / gpu::kClusterSize;
   for (size_t i = 0; i < info.clusterCount; ++i) {
@@ -236,7 +233,7 @@ bool Geometry::update(const Scene& scene) {
       !std::ranges::equal(scene.instances, instances_, {}, &Instance::mesh, &gpu::InstanceRecord::mesh)) {
     throw Error("updateScene() was given other meshes or instances than setScene(): call setScene() again");
   }
-  tbb::parallel_for(size_t{0}, meshes_.size(), [&](size_t i) {
+  forEachIndex(meshes_.size(), 1, [&](size_t i) {
     if (scene.meshes[i].deforms) writeVertices(scene.meshes[i], meshes_[i]);
   });
   return writeInstances(scene) || std::ranges::any_of(scene.meshes, &Mesh::deforms);

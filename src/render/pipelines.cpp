@@ -1,11 +1,11 @@
 #include "render/pipelines.h"
 
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 
 #include <array>
 
 #include "gnomon/error.h"
+#include "image/parallel.h"
 #include "render/shader_library.h"
 #include "render/shaders/types.h"
 
@@ -165,10 +165,10 @@ MTL::RenderPipelineState* Pipelines::get(Program program, uint32_t features) {
 void Pipelines::prepareComputePath(uint32_t features) {
   if (prepared_.contains(features)) return;
   // The rasteriser's kernels come twice: for the picture and for shadow maps.
-  constexpr int kShared = static_cast<int>(Kernel::LightPixels) + 1;
-  constexpr int kRasteriser = static_cast<int>(Kernel::DrawTiles) + 1;
+  constexpr size_t kShared = static_cast<size_t>(Kernel::LightPixels) + 1;
+  constexpr size_t kRasteriser = static_cast<size_t>(Kernel::DrawTiles) + 1;
   computePathFailed_ = true;
-  tbb::parallel_for(0, kShared + kRasteriser, [&](int i) {
+  forEachIndex(kShared + kRasteriser, 1, [&](size_t i) {
     get(static_cast<Kernel>(i % kShared), i < kShared ? features : features | kFeatureShadowTarget);
   });
   computePathFailed_ = false;

@@ -1,10 +1,10 @@
 #include "render/textures.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
+
+#include "image/parallel.h"
 
 namespace gnomon::render {
 namespace {
@@ -135,8 +135,7 @@ void uploadTextures(const Gpu& gpu, Commands& commands, const std::vector<Image>
     if (readers[turn]) waitFor(readers[turn].get());
     gpu.reserve(staging[turn], next == textures.end() ? bytes : std::max(bytes, batchBytes), Memory::Host, "a texture");
     auto* memory = contentsOf<uint8_t>(staging[turn]);
-    tbb::parallel_for(size_t{0}, batch.size(),
-                      [&](size_t i) { batch[i].layout->fill(*batch[i].image, batch[i].levels, memory); });
+    forEachIndex(batch.size(), 1, [&](size_t i) { batch[i].layout->fill(*batch[i].image, batch[i].levels, memory); });
     for (const Upload& upload : batch) encodeUpload(gpu, commands, upload, staging[turn].get());
     readers[turn] = commands.submit();
     for (auto entry = first; entry != next; ++entry) {
