@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "scene/formats/text.h"
+
 namespace gnomon {
 namespace {
 
@@ -53,6 +55,9 @@ std::vector<fs::path> spellingsOf(std::string reference, const fs::path& folder)
   std::ranges::replace(reference, '\\', '/');
   std::vector<fs::path> names{percentDecoded(reference)};
   if (names[0].native() != reference) names.emplace_back(reference);
+  // Windows programs write accents in their own code page.
+  const auto recoded = toUtf8(std::as_bytes(std::span(reference)), "WINDOWS-1252");
+  if (recoded && asText(*recoded) != reference) names.emplace_back(asText(*recoded));
 
   std::vector<fs::path> spellings;
   spellings.reserve(names.size() * 4);

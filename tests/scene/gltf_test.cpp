@@ -180,9 +180,9 @@ TEST_F(Gltf, ZeroNormalsComeFromTheFaces) {
 TEST_F(Gltf, TexturesAreFoundInEverySpelling) {
   putTexel("my maps/café 100%.png", {1, 2, 3, 255});
   putTexel("textures/moved.png", {1, 2, 3, 255});
-  for (const char* uri :
-       {"my maps/café 100%.png", "my%20maps/caf%C3%A9%20100%25.png", R"(.\\my maps\\caf\u00e9 100%.png)",
-        "My Maps/Café 100%.PNG", R"(C:\\Users\\me\\moved.png)", "file:///D:/art/moved.png"}) {
+  for (const char* uri : {"my maps/café 100%.png", "my%20maps/caf%C3%A9%20100%25.png",
+                          R"(.\\my maps\\caf\u00e9 100%.png)", "my maps/caf\xE9 100%.png", "My Maps/Café 100%.PNG",
+                          R"(C:\\Users\\me\\moved.png)", "file:///D:/art/moved.png"}) {
     EXPECT_EQ(load(texturedBy(uri), "SCENE.GLB").images.size(), 1) << uri;
     EXPECT_EQ(warnings, "");
   }

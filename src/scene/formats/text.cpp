@@ -4,25 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 namespace gnomon {
 namespace {
-
-Bytes fromUtf16(const Bytes& file) {
-  const Bytes text(file.size() / 2 * 3);
-  auto* in = reinterpret_cast<char*>(file.data());
-  auto* out = reinterpret_cast<char*>(text.data());
-  size_t inLeft = file.size();
-  size_t outLeft = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (converter != reinterpret_cast<iconv_t>(-1)) {
-    iconv(converter, &in, &inLeft, &out, &outLeft);
-    iconv_close(converter);
-  }
-  if (inLeft > 1) throw Error("the text is not valid UTF-16");
-  return text.slice(0, text.size() - outLeft);
-}
 
 // Exporters write a plus sign, their locale's decimal comma, and Microsoft's 1.#IND or -nan(ind).
 std::optional<double> parseLoosely(std::string_view word) {
@@ -38,8 +22,23 @@ std::optional<double> parseLoosely(std::string_view word) {
 
 }  // namespace
 
+std::optional<Bytes> toUtf8(ByteSpan bytes, const char* encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (converter == reinterpret_cast<iconv_t>(-1)) return std::nullopt;
+  const std::unique_ptr<void, decltype(&iconv_close)> closer(converter, iconv_close);
+  const Bytes text(bytes.size() * 3);
+  auto* in = const_cast<char*>(asText(bytes).begin());
+  auto* out = reinterpret_cast<char*>(text.data());
+  size_t inLeft = bytes.size();
+  size_t outLeft = text.size();
+  if (iconv(converter, &in, &inLeft, &out, &outLeft) == static_cast<size_t>(-1)) return std::nullopt;
+  return text.slice(0, text.size() - outLeft);
+}
+
 Bytes plainText(const Bytes& file) {
-  Bytes text = asText(file).starts_with("\xFF\xFE") || asText(file).starts_with("\xFE\xFF") ? fromUtf16(file) : file;
+  Bytes text = asText(file).starts_with("\xFF\xFE") || asText(file).starts_with("\xFE\xFF")
+                   ? toUtf8(file, "UTF-16").value_or(file)
+                   : file;
   if (asText(text).starts_with("\xEF\xBB\xBF")) text = text.slice(3, text.size() - 3);
   const std::string_view view = asText(text);
   // The first line shows which ending the file has.

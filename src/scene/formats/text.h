@@ -4,11 +4,15 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <optional>
 #include <vector>
 
 #include "image/files.h"
 
 namespace gnomon {
+
+// Nothing if the bytes are not valid in that encoding.
+std::optional<Bytes> toUtf8(ByteSpan bytes, const char* encoding);
 
 // UTF-8 with no byte-order mark, whose lines end in LF or CRLF.
 Bytes plainText(const Bytes& file);
