@@ -1,0 +1,163 @@
+// Calls: the operators of vectors, intrinsics, and functions to inline.
+#include <clang/Basic/Builtins.h>
+
+#include "msl/ast/conditions.h"
+#include "msl/ast/lowering.h"
+#include "msl/lower/operators.h"
+
+namespace gnomon::msl {
+
+using namespace clang;
+
+namespace {
+
+// Those of the standard library have bodies only for the sake of constant expressions.
+bool isVectorOperator(const CXXOperatorCallExpr& call, const FunctionDecl& callee) {
+  return llvm::all_of(call.arguments(),
+                      [&](const Expr* argument) {
+                        return isVector(argument->getType()) ||
+                               (argument != call.getArg(0) && argument->getType()->isIntegerType());
+                      }) &&
+         isInLibrary(callee);
+}
+
+// The expression of a body that does nothing but return it.
+const Expr* onlyResultOf(const Stmt* body) {
+  const auto* block = dyn_cast<CompoundStmt>(body);
+  const auto* only = block && block->size() == 1 ? dyn_cast<ReturnStmt>(block->body_front()) : nullptr;
+  return only ? only->getRetValue() : nullptr;
+}
+
+}  // namespace
+
+Value Lowering::call(const CallExpr* expression, const Handle* destination) {
+  locate(expression->getExprLoc());
+  const FunctionDecl* callee = expression->getDirectCallee();
+  if (!callee) throw LoweringError("Gnomon does not support function pointers yet");
+  const auto* operation = dyn_cast<CXXOperatorCallExpr>(expression);
+  if (operation && isVectorOperator(*operation, *callee)) return callVectorOperator(operation);
+  if (const auto constant = constantTestedBy(*expression, types_)) return interface_.isDefined(*constant);
+  if (callee->getBuiltinID() == clang::Builtin::BI__builtin_expect) return value(expression->getArg(0));
+
+  ArrayRef<const Expr*> arguments(expression->getArgs(), expression->getNumArgs());
+  const auto* method = dyn_cast<CXXMethodDecl>(callee);
+  const Expr* object = nullptr;
+  if (const auto* memberCall = dyn_cast<CXXMemberCallExpr>(expression))
+    object = memberCall->getImplicitObjectArgument();
+  if (operation && method) object = std::exchange(arguments, arguments.drop_front()).front();
+  const auto placeOfObject = [&] { return object->getType()->isPointerType() ? value(object).handle : place(object); };
+
+  if (method && method->isTrivial() && method->getOverloadedOperator() == OO_Equal) {
+    const Layout& layout = layoutOf(arguments[0]);
+    // Copying through a temporary lets the two overlap, and keeps a choice of sources from becoming a pointer.
+    const Handle source = temporary(arguments[0], expression);
+    const Handle target = placeOfObject();
+    memory_.copy(target, source, layout);
+    return target;
+  }
+  if (callee->getBuiltinID()) return expression->getType()->isVoidType() ? Id{} : literal(expression);
+  if (!callee->hasBody() && isInLibrary(*callee)) return callLibrary(*callee, expression, object, arguments);
+  return inlineCall(*callee, expression, object ? placeOfObject() : Handle{}, arguments, destination);
+}
+
+Value Lowering::callVectorOperator(const CXXOperatorCallExpr* expression) {
+  const StringRef spelling = getOperatorSpelling(expression->getOperator());
+  const Expr* left = expression->getArg(0);
+  const Layout& layout = layoutOf(left);
+  if (spelling == "++" || spelling == "--") {
+    const Handle target = place(left);
+    const Id old = memory_.load(target, layout).id;
+    memory_.store(target, layout, applyUnary(b(), spelling, old));
+    return expression->isGLValue() ? Value(target) : Value(old);
+  }
+  if (expression->getNumArgs() == 1) return applyUnary(b(), spelling, value(left).id);
+  if (!expression->isAssignmentOp()) {
+    const Id first = value(left).id;
+    return applyBinary(b(), spelling, first, value(expression->getArg(1)).id, layout.isSigned);
+  }
+  Id result = value(expression->getArg(1)).id;
+  const Handle target = place(left);
+  if (spelling != "=")
+    result = applyBinary(b(), spelling.drop_back(), memory_.load(target, layout).id, result, layout.isSigned);
+  memory_.store(target, layout, result);
+  return target;
+}
+
+Value Lowering::callLibrary(const FunctionDecl& callee, const CallExpr* expression, const Expr* object,
+                            ArrayRef<const Expr*> arguments) {
+  IntrinsicCall intrinsic{.name = callee.getIdentifier() ? callee.getName() : "operator", .fastMath = fastMath_};
+  const auto addLeaves = [&](StringRef name, const Handle& whole, const Layout& layout) {
+    layout.forEachLeaf([&](uint32_t offset, const Layout& leaf) {
+      intrinsic.arguments.push_back({name, &leaf, memory_.load(whole.member(offset), leaf)});
+    });
+  };
+  const auto add = [&](StringRef name, const Expr* argument) {
+    const Layout& layout = layoutOf(argument);
+    if (!layout.isLeaf()) return addLeaves(name, place(argument), layout);
+    const QualType pointee = argument->getType()->getPointeeType();
+    intrinsic.arguments.push_back(
+        {name, &layout, value(argument), pointee.isNull() || pointee->isVoidType() ? nullptr : &types_.of(pointee)});
+  };
+  if (object && object->getType()->isPointerType()) {
+    addLeaves("", value(object).handle, types_.of(object->getType()->getPointeeType()));
+  } else if (object) {
+    add("", object);
+  }
+  for (const auto& [parameter, argument] : llvm::zip(callee.parameters(), arguments))
+    add(parameter->getName(), argument);
+  if (!expression->getType()->isVoidType()) intrinsic.result = &layoutOf(expression);
+  locate(expression->getExprLoc());
+  const auto isStruct = [](const Layout* layout) { return layout && !layout->isLeaf(); };
+  if (intrinsic.name == "as_type" && (isStruct(intrinsic.result) || isStruct(&layoutOf(arguments[0])))) {
+    throw LoweringError("'as_type' works on scalars and vectors only");
+  }
+  return callIntrinsic(interface_, intrinsic);
+}
+
+Value Lowering::inlineCall(const FunctionDecl& callee, const void* site, const Handle& object,
+                           ArrayRef<const Expr*> arguments, const Handle* destination) {
+  const FunctionDecl* function = nullptr;
+  if (!callee.hasBody(function)) function = cast_or_null<FunctionDecl>(linker_(callee));
+  if (!function) throw LoweringError("no file of the library defines '" + callee.getQualifiedNameAsString() + "'");
+  for (const Frame* frame = frame_; frame; frame = frame->caller) {
+    if (frame->owner == function)
+      throw LoweringError("Gnomon does not support recursion, and '" + callee.getNameAsString() + "' calls itself");
+  }
+  // The arguments are evaluated in the caller's frame, into objects that belong to the callee's.
+  const Memory::Key key{site, frame_->instance};
+  const uint32_t instance = instances_.try_emplace(key, instances_.size() + 1).first->second;
+  SmallVector<Handle, 4> parameters;
+  for (const auto& [parameter, argument] : llvm::zip(function->parameters(), arguments)) {
+    const QualType type = parameter->getType();
+    parameters.push_back(type->isReferenceType() ? bindReference(argument)
+                                                 : Handle::to(&memory_.object({parameter, instance}, types_.of(type))));
+    if (!type->isReferenceType()) initialise(parameters.back(), argument);
+  }
+
+  const Activation activation(*this, *function, key);
+  frame_->self = object;
+  for (const auto& [parameter, handle] : llvm::zip(function->parameters(), parameters)) {
+    frame_->bound[parameter] = handle;
+    if (needsDestruction(parameter->getType())) frame_->toDestroy.push_back({handle, parameter->getType()});
+  }
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function)) initialiseMembers(*constructor);
+  return runBody(*function, destination);
+}
+
+Value Lowering::runBody(const FunctionDecl& function, const Handle* destination) {
+  const QualType type = function.getReturnType();
+  const bool isOwnResult = !destination && !type->isVoidType();
+  const Stmt* body = function.getBody();
+  if (const Expr* result = onlyResultOf(body); result && isOwnResult && frame_->toDestroy.empty()) {
+    return type->isReferenceType() ? Value(bindReference(result)) : value(result);
+  }
+  static const Layout kFlag = Layout::number(kBool);
+  frame_->hasReturned = Handle::to(&newObject(body, kFlag));
+  memory_.store(frame_->hasReturned, kFlag, b().constant(kBool, 0));
+  if (destination) frame_->result = *destination;
+  if (isOwnResult) frame_->result = Handle::to(&newObject(&function, types_.of(type)));
+  sequence(body, 0);
+  return isOwnResult ? memory_.load(frame_->result, types_.of(type)) : Value();
+}
+
+}  // namespace gnomon::msl

@@ -1,0 +1,116 @@
+#include "msl/program.h"
+
+#include <clang/AST/ASTContext.h>
+
+#include <deque>
+#include <set>
+
+#include "msl/ast/checks.h"
+#include "msl/ast/lowering.h"
+#include "msl/ast/signature.h"
+
+namespace gnomon::msl {
+namespace {
+
+using namespace clang;
+
+bool isDefinition(const ValueDecl& decl) {
+  if (decl.isTemplated()) return false;
+  if (const auto* function = dyn_cast<FunctionDecl>(&decl)) return function->doesThisDeclarationHaveABody();
+  const auto* variable = dyn_cast<VarDecl>(&decl);
+  return variable && variable->isFileVarDecl() && variable->hasInit();
+}
+
+// The same in every file that declares it.
+std::string symbolOf(const ValueDecl& decl) {
+  const std::string name = decl.getQualifiedNameAsString();
+  return isa<FunctionDecl>(decl) ? name + decl.getType().getCanonicalType().getAsString() : name;
+}
+
+}  // namespace
+
+struct Program::State {
+  struct Entry {
+    Unit& unit;
+    const FunctionDecl& function;
+    Signature signature;
+  };
+
+  void report(Unit& fallback, const SourceError& error) {
+    const auto owner = llvm::find_if(units, [&](const Unit& unit) { return &unit.context() == error.context; });
+    (error.context ? *owner : fallback).error(error.location, error.what());
+  }
+
+  void addDefinition(Unit& unit, const ValueDecl& decl) {
+    const auto* function = dyn_cast<FunctionDecl>(&decl);
+    if (function && stageOf(*function)) {
+      // A template becomes an entry point by an explicit instantiation.
+      if (function->getTemplateSpecializationKind() == TSK_ImplicitInstantiation) return;
+      const Entry& entry = entries.emplace_back(unit, *function, signatureOf(*function, *types));
+      if (!entryNames.insert(entry.signature.name).second) {
+        throw SourceError(decl.getLocation(),
+                          "the library already has a function named '" + entry.signature.name + "'");
+      }
+    } else if (decl.isExternallyVisible() &&
+               !(function && (function->isInlined() || function->isTemplateInstantiation()))) {
+      if (!symbols.try_emplace(symbolOf(decl), &decl).second && function) {
+        throw SourceError(decl.getLocation(),
+                          "another file also defines '" + decl.getNameAsString() + "': make it static or inline");
+      }
+    }
+  }
+
+  std::deque<Unit> units;
+  std::optional<Types> types;
+  std::deque<Entry> entries;
+  std::set<std::string> entryNames;
+  llvm::StringMap<const ValueDecl*> symbols;
+};
+
+Program::Program(std::span<const Source> sources) : state_(std::make_unique<State>()) {
+  for (const Source& source : sources) {
+    Unit& unit = state_->units.emplace_back(source);
+    if (unit.hasErrors()) continue;
+    if (!state_->types) state_->types.emplace(unit.context());
+    check(unit, *state_->types);
+    if (unit.hasErrors()) continue;
+    for (const Decl* decl : unit.declarations()) {
+      try {
+        if (const auto* value = dyn_cast<ValueDecl>(decl); value && isDefinition(*value))
+          state_->addDefinition(unit, *value);
+      } catch (const SourceError& error) {
+        unit.error(error.location, error.what());
+      } catch (const LoweringError& error) {
+        unit.error(decl->getLocation(), error.what());
+      }
+    }
+  }
+}
+
+Program::~Program() = default;
+
+bool Program::hasErrors() const { return llvm::any_of(state_->units, std::mem_fn(&Unit::hasErrors)); }
+
+std::vector<std::string> Program::headers() const {
+  std::vector<std::string> all;
+  for (const Unit& unit : state_->units) llvm::append_range(all, unit.headers());
+  return all;
+}
+
+std::optional<metallib::Library> Program::link() {
+  if (hasErrors()) return std::nullopt;
+  const auto linker = [&](const ValueDecl& decl) {
+    return decl.isExternallyVisible() ? state_->symbols.lookup(symbolOf(decl)) : nullptr;
+  };
+  metallib::Library library;
+  for (const auto& [unit, function, signature] : state_->entries) {
+    try {
+      library.functions.push_back(Lowering(function, signature, *state_->types, linker, unit.options().fastMath).run());
+    } catch (const SourceError& error) {
+      state_->report(unit, error);
+    }
+  }
+  return hasErrors() ? std::nullopt : std::optional(std::move(library));
+}
+
+}  // namespace gnomon::msl

@@ -1,0 +1,102 @@
+#include "msl/front/diagnostics.h"
+
+#include <clang/Basic/DiagnosticOptions.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Frontend/TextDiagnostic.h>
+#include <clang/Lex/Lexer.h>
+#include <llvm/Support/Regex.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <set>
+
+#include "msl/front/vocabulary.h"
+
+namespace gnomon::msl {
+namespace {
+
+using Level = clang::DiagnosticsEngine::Level;
+
+std::string inMetalTerms(std::string message) {
+  static constexpr std::pair<const char*, const char*> kReplacements[] = {
+      {"(const )?__global_host", "constant"},
+      {"__global_device", "device"},
+      {"__local", "threadgroup"},
+      {"__private", "thread"},
+      {"_Float16", "half"},
+      {"(metal::)?(packed_)?vec<unsigned ([a-z]+), ([234])>", "\\2u\\3\\4"},
+      {"(metal::)?(packed_)?vec<([a-z]+), ([234])>", "\\2\\3\\4"},
+      {"(metal::)?matrix<([a-z]+), ([234]), ([234])>", "\\2\\3x\\4"},
+      {" \\(aka '(const )?(packed_)?[a-z]+[234](x[234])?'\\)", ""},
+  };
+  for (const auto& [pattern, replacement] : kReplacements) {
+    const llvm::Regex regex(pattern);
+    while (regex.match(message)) message = regex.sub(replacement, message);
+  }
+  return message;
+}
+
+bool isAboutUnknownName(llvm::StringRef message) {
+  return message.starts_with("unknown type name") || message.starts_with("use of undeclared identifier") ||
+         (message.starts_with("no ") && message.contains(" named '"));
+}
+
+class Printer : public clang::DiagnosticConsumer {
+ public:
+  explicit Printer(clang::DiagnosticOptions& options) : options_(options) {}
+
+  void BeginSourceFile(const clang::LangOptions& language, const clang::Preprocessor* /*unused*/) override {
+    text_ = std::make_unique<clang::TextDiagnostic>(llvm::errs(), language, &options_);
+  }
+
+  void HandleDiagnostic(Level level, const clang::Diagnostic& diagnostic) override {
+    DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
+    // What follows a missing feature is only its echo.
+    if (metMissingFeature_ || (level == Level::Note && skipsNotes_)) return;
+    llvm::SmallString<128> formatted;
+    diagnostic.FormatDiagnostic(formatted);
+    std::string message = inMetalTerms(formatted.str().str());
+    if (!text_ || diagnostic.getLocation().isInvalid()) {
+      llvm::errs() << (level >= Level::Error ? "error: " : "warning: ") << message << '\n';
+      return;
+    }
+    const clang::FullSourceLoc location(diagnostic.getLocation(), diagnostic.getSourceManager());
+    // Each function of the standard library has dozens of overloads.
+    if (level == Level::Note && location.getManager().isLoadedSourceLocation(location)) return;
+
+    std::vector<clang::FixItHint> fixes = diagnostic.getFixItHints();
+    skipsNotes_ = isAboutUnknownName(message) && explainUnknownName(location, message, fixes);
+    const auto option = clang::DiagnosticIDs::getWarningOptionForDiag(diagnostic.getID());
+    if (!option.empty()) message += " [-W" + option.str() + "]";
+    text_->emitDiagnostic(location, level, message, diagnostic.getRanges(), fixes);
+    metMissingFeature_ = message.starts_with("Gnomon does not support");
+  }
+
+ private:
+  static bool explainUnknownName(clang::FullSourceLoc location, std::string& message,
+                                 std::vector<clang::FixItHint>& fixes) {
+    const std::string name = llvm::StringRef(message).split('\'').second.split('\'').first.str();
+    if (std::string refusal = refusalOfUndeclared(name); !refusal.empty()) {
+      message = std::move(refusal);
+      fixes.clear();
+      return true;
+    }
+    const std::string spelling(metalSpellingOf(name));
+    if (spelling.empty()) return false;
+    message = "Metal has no '" + name + "'; did you mean '" + spelling + "'?";
+    fixes = {clang::FixItHint::CreateReplacement(clang::SourceRange(location), spelling)};
+    return true;
+  }
+
+  clang::DiagnosticOptions& options_;
+  std::unique_ptr<clang::TextDiagnostic> text_;
+  bool metMissingFeature_ = false;
+  bool skipsNotes_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<clang::DiagnosticConsumer> makeDiagnosticPrinter(clang::DiagnosticOptions& options) {
+  return std::make_unique<Printer>(options);
+}
+
+}  // namespace gnomon::msl

@@ -1,0 +1,47 @@
+// Device and constant memory.
+#pragma once
+
+#include <map>
+
+#include "msl/lower/value.h"
+
+namespace gnomon::msl {
+
+// A bound buffer. It is declared once for each unit in which the code accesses it, as an array of that unit, so
+// every access happens at the byte offset that Metal's layout gives it.
+class Buffer : public Root {
+ public:
+  static constexpr uint32_t kMaxUniformBytes = 65536;
+
+  Buffer(uint32_t binding, bool isUniform) : Root(Root::Buffer), binding_(binding), isUniform_(isUniform) {}
+  void beginPass() override;
+
+  Id load(Builder& b, Offset offset, const Layout& leaf);
+  void store(Builder& b, Offset offset, const Layout& leaf, Id value);
+  Id atomicPointer(Builder& b, Offset offset, Type type);
+
+  // Adds the decorations that depend on all the accesses.
+  void decorate(Builder& b, bool isCoherent) const;
+  bool isUsed(const std::vector<bool>& used) const;
+  bool isWritten() const { return isWritten_; }
+
+ private:
+  Id pointer(Builder& b, Offset offset, Type unit);
+
+  uint32_t binding_;
+  bool isUniform_;
+  bool isWritten_ = false;
+  std::map<uint32_t, Id> views_;  // By the id of the unit's type.
+};
+
+// A variable that is a block with one array in it. A length of 0 makes a run-time array.
+Id blockOfArray(Builder& b, spv::StorageClass storage, Type unit, uint32_t length);
+
+Id addressPointer(Builder& b, Id address, int32_t offset, Type unit);
+Id loadFromAddress(Builder& b, Id address, int32_t offset, const Layout& leaf);
+void storeToAddress(Builder& b, Id address, int32_t offset, const Layout& leaf, Id value);
+
+// Reads a scalar of any width from memory that is only accessed in 32-bit words.
+Id loadFromWords(Builder& b, Offset offset, Type scalar, llvm::function_ref<Id(Offset)> loadWord);
+
+}  // namespace gnomon::msl
