@@ -1,12 +1,10 @@
 # What bench/run needs. `scripts/setup bench` installs the peer.
 add_custom_target(benchmarks)
 
-if(TARGET gnomon-truth)
-  add_executable(gnomon-bench-scenes make_scenes.cpp)
-  target_link_libraries(gnomon-bench-scenes PRIVATE gnomon-truth fmt::fmt)
-  target_compile_options(gnomon-bench-scenes PRIVATE -O0)
-  add_dependencies(benchmarks gnomon-bench-scenes)
-endif()
+add_executable(gnomon-bench-scenes make_scenes.cpp)
+target_link_libraries(gnomon-bench-scenes PRIVATE gnomon-truth fmt::fmt)
+target_compile_options(gnomon-bench-scenes PRIVATE -O0)
+add_dependencies(benchmarks gnomon-bench-scenes)
 
 find_path(FILAMENT_INCLUDE_DIR filament/Engine.h PATH_SUFFIXES filament-1.9)
 if(FILAMENT_INCLUDE_DIR)

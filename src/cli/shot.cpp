@@ -93,14 +93,11 @@ Shot::Shot(const Options& options, Scene loaded)
     framing.verticalFov = options.camera.verticalFov.value_or(framing.verticalFov);
     framing_ = framingCamera(subject, framing);
   }
-  if (options.ground.value_or(!options.camera.eye)) addGround(scene);
+  if (options.ground.value_or(!options.camera.eye)) addGround(scene, subjectBounds(swept));
   poseAt(options.motion.time);
 }
 
-void Shot::upload(Renderer& renderer) {
-  renderer.setScene(scene);
-  for (Image& image : scene.images) image = {1, 1, 4, {255, 255, 255, 255}};
-}
+void Shot::upload(Renderer& renderer) { renderer.setSceneReleasingImages(scene); }
 
 void Shot::seek(int frame, Renderer& renderer) {
   const MotionOptions& motion = options_.motion;

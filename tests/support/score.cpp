@@ -1,10 +1,9 @@
 #include "support/score.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 
 #include "gnomon/error.h"
+#include "image/parallel.h"
 
 namespace gnomon::testing {
 namespace {
@@ -97,7 +96,7 @@ Truth traceTruth(const Scene& scene, const Camera& camera, const Light& light, u
   const Tracer tracer(scene, eye);
   const Lens lens(camera, width, height);
   Truth truth{width, height, 1, std::vector<TruthPixel>(size_t{width} * height)};
-  tbb::parallel_for(0U, height, [&](uint32_t y) {
+  forEachIndex(height, 4, [&](size_t y) {
     for (uint32_t x = 0; x < width; ++x) {
       TruthPixel& pixel = truth.pixels[size_t{y} * width + x];
       pixel.hit = tracer.firstHit(lens.ray(x, y));
