@@ -1,4 +1,5 @@
-// The demo scene: a sundial on a round terrace, before a pergola and trees. North is -z.
+// The demo scene: a sundial on a round terrace, before a pergola and trees. North is -z, and the dial tells
+// the solar time at latitude 45.
 #include "gnomon/staging.h"
 #include "scene/demo/shapes.h"
 
@@ -6,6 +7,8 @@ namespace gnomon {
 namespace demo {
 namespace {
 
+constexpr double kLatitude = 45;
+constexpr double kFacing = -33;  // The garden is seen from the south-west.
 constexpr double kTerraceTop = 0.06;
 constexpr float kTerraceRadius = 5.1F;
 
@@ -22,16 +25,18 @@ class Garden {
  public:
   Scene build() {
     addMaterials();
-    addTerrace();
     addSundial();
+    facing_ = kFacing;
+    addTerrace();
     addPergola();
     addShrubs();
     addTrees();
     addLawn();
-    scene_.lights.push_back({.direction = toVector(simd_normalize(simd_double3{0.8, -0.56, 0.1})),
-                             .color = {1, 0.9F, 0.76F},
-                             .intensity = 4});
-    scene_.cameras.push_back({.eye = {-0.5, 2.05, 4.6}, .target = {-0.55, 1.05, 0}, .verticalFov = 40 * kDegree});
+
+    Light& sun = scene_.lights.emplace_back(sunAt({kLatitude, 0}, parseTime("2026-06-21T16:30Z")));
+    sun.color = {1, 0.9F, 0.72F};
+    const Camera view{.eye = {-0.45, 2.25, 3.9}, .target = {-0.6, 1.2, 0}, .verticalFov = 45 * kDegree};
+    scene_.cameras.push_back(orbit(view, {}, kFacing * kDegree));
     return std::move(scene_);
   }
 
@@ -49,7 +54,9 @@ class Garden {
     kBlades,
     kLeaves,
     kDarkLeaves,
+    kFarLeaves,
     kBlossom,
+    kRoses,
     kShade
   };
 
@@ -59,8 +66,8 @@ class Garden {
   }
 
   void addMaterials() {
-    const TextureRef stone = texture(mottled(simd_float3{0.8F, 0.78F, 0.74F}, simd_float3{1, 1, 1}, 6), 1.3F);
-    const TextureRef turf = texture(mottled(simd_float3{0.3F, 0.42F, 0.14F}, simd_float3{0.48F, 0.56F, 0.22F}, 8), 7);
+    const TextureRef stone = texture(mottled(simd_float3{0.91F, 0.89F, 0.85F}, simd_float3{1, 1, 1}, 6), 1.3F);
+    const TextureRef turf = texture(mottled(simd_float3{0.52F, 0.6F, 0.62F}, simd_float3{0.64F, 0.69F, 0.72F}, 8), 7);
     const TextureRef pits = texture(pitted(), 0.6F);
     const TextureRef spray = texture(leaves());
     const auto rough = [&](const char* name, Float4 color, float roughness) {
@@ -80,19 +87,21 @@ class Garden {
                       .baseColorTexture = spray};
     };
     scene_.materials = {
-        rough("marble", {0.82F, 0.78F, 0.7F, 1}, 0.6F),
-        rough("paving", {0.62F, 0.54F, 0.43F, 1}, 0.85F),
-        rough("warm paving", {0.6F, 0.48F, 0.36F, 1}, 0.85F),
-        rough("dark paving", {0.5F, 0.45F, 0.38F, 1}, 0.85F),
-        {.name = "brass", .baseColor = {0.95F, 0.66F, 0.26F, 1}, .metallic = 0.85F, .roughness = 0.38F},
-        rough("patina", {0.2F, 0.42F, 0.38F, 1}, 0.6F),
-        rough("wood", {0.3F, 0.16F, 0.08F, 1}, 0.7F),
+        rough("marble", {0.9F, 0.85F, 0.75F, 1}, 0.6F),
+        rough("paving", {0.8F, 0.66F, 0.48F, 1}, 0.85F),
+        rough("warm paving", {0.78F, 0.59F, 0.41F, 1}, 0.85F),
+        rough("dark paving", {0.68F, 0.57F, 0.43F, 1}, 0.85F),
+        {.name = "brass", .baseColor = {1, 0.62F, 0.16F, 1}, .metallic = 0.6F, .roughness = 0.38F},
+        {.name = "patina", .baseColor = {0.3F, 0.56F, 0.46F, 1}, .roughness = 0.6F},
+        rough("wood", {0.26F, 0.15F, 0.08F, 1}, 0.7F),
         rough("clay", {0.6F, 0.22F, 0.1F, 1}, 0.8F),
         {.name = "lawn", .baseColorTexture = turf},
         {.name = "blades", .baseColor = {0.24F, 0.36F, 0.07F, 1}, .roughness = 0.7F, .doubleSided = true},
-        leafy("leaves", {0.24F, 0.4F, 0.07F, 1}),
-        leafy("dark leaves", {0.09F, 0.21F, 0.06F, 1}),
-        leafy("blossom", {0.62F, 0.3F, 0.8F, 1}),
+        leafy("leaves", {0.32F, 0.48F, 0.09F, 1}),
+        leafy("dark leaves", {0.13F, 0.27F, 0.07F, 1}),
+        leafy("far leaves", {0.27F, 0.4F, 0.22F, 1}),
+        leafy("blossom", {0.68F, 0.46F, 0.95F, 1}),
+        leafy("roses", {1, 0.3F, 0.38F, 1}),
         {.name = "shade", .baseColor = {0.025F, 0.05F, 0.018F, 1}},
     };
   }
@@ -105,7 +114,7 @@ class Garden {
   }
 
   void place(uint32_t mesh, const Spot& spot = {}) {
-    const double angle = spot.degrees * kDegree;
+    const double angle = (facing_ + spot.degrees) * kDegree;
     const simd_double3 position{spot.distance * std::sin(angle), spot.height, spot.distance * std::cos(angle)};
     const simd_double4 turn = rotationAbout(simd_double3{0, 1, 0}, angle + spot.spin * kDegree);
     scene_.instances.push_back({mesh, toMatrix(composeTransform(position, turn, simd_double3{1, 1, 1} * spot.scale))});
@@ -175,7 +184,7 @@ class Garden {
                 kBrass));
     }
     // The style points at the pole, and the hour lines lie where its shadow falls at this latitude.
-    const double latitude = 45 * kDegree;
+    const double latitude = kLatitude * kDegree;
     const uint32_t mark = add(block({0.016F, 0.005F, 0.15F}, 0.001F), kBrass);
     for (int hour = -8; hour <= 8; ++hour) {
       const double hourAngle = hour * 15 * kDegree;
@@ -229,7 +238,7 @@ class Garden {
     const uint32_t vine = add(foliage({{0.3F, -0.1F}, {0.42F, 0.05F}, {0, 0.2F}}, 40, 0.4F, random_), kLeaves);
     const uint32_t raceme =
         add(foliage({{0, -0.42F}, {0.05F, -0.2F}, {0.07F, -0.05F}, {0, 0}}, 24, 0.11F, random_), kBlossom);
-    for (const double middle : {146, 158, 196, 208, 218, 262}) {
+    for (const double middle : {146, 158, 200, 212, 236, 272}) {
       for (int i = 0; i < 3; ++i)
         place(vine,
               {middle + random_(-6, 6), kRadius + random_(-0.4F, 0.3F), 2.85, random_(0.8F, 1.2F), random_(0, 360)});
@@ -273,13 +282,21 @@ class Garden {
                                    40),
                              kClay);
     const auto box = addCrown(globe(0.33F), 420, 0.15F, kLeaves);
-    for (const double degrees : {151, 195, 239}) {
+    for (const double degrees : {151, 195, 217}) {
       place(pot, {degrees, 4.2, kTerraceTop});
       place(box, {degrees, 4.2, kTerraceTop + 0.72, 1, random_(0, 360)});
     }
+    const auto rose = addCrown(globe(0.4F), 220, 0.2F, kLeaves);
+    const uint32_t blooms = add(foliage(globe(0.47F), 170, 0.1F, random_), kRoses);
+    for (int degrees = 118; degrees < 260; degrees += 6) {
+      if (std::abs(degrees - 173) < 12) continue;
+      const Spot spot{degrees * 1.0, 6 + random_(-0.15F, 0.15F), 0.2, random_(0.8F, 1.15F), random_(0, 360)};
+      place(rose, spot);
+      place(blooms, spot);
+    }
     const auto bush = addCrown(globe(0.6F), 300, 0.32F, kDarkLeaves);
     for (int degrees = 100; degrees < 320; degrees += 7) {
-      if (std::abs(degrees - 177) > 12)
+      if (std::abs(degrees - 173) > 10)
         place(bush, {degrees * 1.0, 7.4 + random_(-0.2F, 0.2F), 0.35, random_(0.9F, 1.25F), random_(0, 360)});
     }
   }
@@ -297,7 +314,7 @@ class Garden {
     }
     const uint32_t trunk = add(lathe({{0.3F, 0}, {0.19F, 0.4F}, {0.15F, 2}, {0.1F, 4}}, 12), kWood);
     const auto bough = addCrown(globe(1.1F), 260, 0.7F, kLeaves);
-    for (const Spot& tree : {Spot{214, 17}, {203, 28}, {228, 24}, {143, 22}, {126, 16}, {60, 15}, {0, 18}}) {
+    for (const Spot& tree : {Spot{214, 17}, {203, 28}, {228, 24}, {143, 22}, {126, 16}}) {
       place(trunk, tree);
       for (int i = 0; i < 8; ++i) {
         const double rise = random_(0, 2.2F);
@@ -306,10 +323,14 @@ class Garden {
                       tree.distance + spread * std::cos(i * 2.4), 3.1 + rise, random_(0.85F, 1.2F), random_(0, 360)});
       }
     }
+    const auto distant = addCrown(globe(2), 160, 1.2F, kFarLeaves);
+    for (int i = 0; i < 90; ++i) {
+      place(distant, {random_(120, 240), random_(55, 70), random_(0.5F, 1.3F), random_(0.5F, 1.1F), random_(0, 360)});
+    }
   }
 
   void addLawn() {
-    place(add(meadow(50, 400), kLawn));
+    place(add(meadow(60, 600), kLawn));
     const uint32_t tuft = add(grassTuft(120, 0.3F, 0.13F, random_), kBlades);
     for (int degrees = 0; degrees < 360; degrees += 3) {
       place(tuft, {degrees * 1.0, kTerraceRadius + random_(0.25F, 0.4F), 0, random_(0.9F, 1.3F), random_(0, 360)});
@@ -318,6 +339,7 @@ class Garden {
 
   Scene scene_;
   Random random_;
+  double facing_ = 0;  // Added to the degrees of every spot.
 };
 
 }  // namespace

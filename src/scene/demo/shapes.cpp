@@ -197,6 +197,9 @@ Mesh meadow(float flatRadius, float radius) {
       p.y = share * share * distance * 0.16F * (noise(p.x / radius / 2, p.z / radius / 2, 6, 2) - 0.3F);
       mesh.positions.push_back(toFloat3(p));
       mesh.uvs[0].push_back({p.x, p.z});
+      const simd_float3 color =
+          simd_mix(simd_float3{0.62F, 0.72F, 0.12F}, simd_float3{0.9F, 1, 1}, simd_float3{1, 1, 1} * share);
+      mesh.colors.push_back({color.x, color.y, color.z, 1});
     }
   }
   stitch(mesh, kRings + 1, kSegments + 1);

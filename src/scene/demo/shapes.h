@@ -25,7 +25,7 @@ Mesh foliage(const std::vector<Float2>& profile, uint32_t cards, float cardSize,
 // Blades scattered over a disc.
 Mesh grassTuft(uint32_t blades, float radius, float height, Random& random);
 
-// Rolling land that is flat within a radius.
+// Rolling land that is flat within a radius. Its colours run from grass to haze.
 Mesh meadow(float flatRadius, float radius);
 
 }  // namespace gnomon::demo
