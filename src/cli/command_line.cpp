@@ -45,7 +45,8 @@ void declare(CLI::App& app, const Command& command, Options& options) {
     return true;
   };
   app.add_option("SCENE", store, "A glTF, GLB, OBJ, PLY, STL or FBX file [a built-in demo scene]")
-      ->expected(1, command.inputs == Command::Inputs::Many ? -1 : 1);
+      ->expected(1, command.inputs == Command::Inputs::Many ? -1 : 1)
+      ->allow_extra_args(command.inputs == Command::Inputs::Many);
 }
 
 }  // namespace
