@@ -220,11 +220,17 @@ void decodeColors(std::vector<Float4>& colors) {
 void addMesh(Scene& scene, Mesh mesh, const Vector& origin, LoadContext& context) {
   if (mesh.indices.empty()) return;
   repairAttributes(mesh, context);
+  // Pale lines and points would be lost against the sky.
+  const Material& material = scene.materials[mesh.material];
+  if (mesh.topology != Topology::Triangles && mesh.colors.empty() && material.baseColor == plainMaterial().baseColor) {
+    mesh.material = scene.materials.size();
+    scene.materials.push_back({.name = "ink", .baseColor = {0.02F, 0.025F, 0.04F, 1}});
+  }
   const Matrix transform = toMatrix(simd_mul(toSimd(context.rootTransform()), composeTransform(toSimd(origin))));
   scene.instances.push_back({static_cast<uint32_t>(scene.meshes.size()), transform});
   scene.meshes.push_back(std::move(mesh));
 }
 
-Material plainMaterial() { return {.baseColor = {0.62F, 0.62F, 0.62F, 1}, .roughness = 0.55F, .doubleSided = true}; }
+Material plainMaterial() { return {.baseColor = {0.8F, 0.78F, 0.74F, 1}, .roughness = 0.55F, .doubleSided = true}; }
 
 }  // namespace gnomon

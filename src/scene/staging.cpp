@@ -89,12 +89,12 @@ class Subject {
   std::vector<const Instance*> instances_;
 };
 
-// A floor is low, faces up and covers most of a scene that is wider than it is tall.
+// A floor lies at the very bottom, faces up and covers most of a scene that is wider than it is tall.
 bool hasFloor(const Scene& scene, const Subject& subject, const Bounds& box) {
   const simd_double3 size = sizeOf(box);
   if (size.y <= 1e-6 * simd_length(size)) return true;
   if (std::min(size.x, size.z) < size.y) return false;
-  const double ceiling = box.min[1] + 0.25 * size.y;
+  const double ceiling = box.min[1] + 0.03 * size.y;
   double area = 0;
   size_t visits = 0;
   for (const Instance* instance : subject.instances()) {
@@ -191,7 +191,7 @@ bool addGround(Scene& scene, const Bounds& motion) {
                           .indices = {0, 1, 2, 0, 2, 3},
                           .positions = {{-1, 0, -1}, {-1, 0, 1}, {1, 0, 1}, {1, 0, -1}},
                           .normals = std::vector<Float3>(4, {0, 1, 0})});
-  scene.materials.push_back({.name = "ground", .baseColor = {0.42F, 0.41F, 0.39F, 1}, .shadowCatcher = true});
+  scene.materials.push_back({.name = "ground", .baseColor = {0.37F, 0.355F, 0.33F, 1}, .shadowCatcher = true});
   return true;
 }
 

@@ -230,6 +230,12 @@ TEST_F(Formats, FbxEmbedsTextures) {
   EXPECT_GT(scene.images.at(scene.materials.at(0).baseColorTexture.image).width, 1);
 }
 
+TEST_F(Formats, FbxKeepsItsDiffuseColour) {
+  const std::string file = replaced(readText(kModels / "FBX/cubes_with_names.fbx"), R"("DiffuseColor", "Color", "", "A",)", R"("DiffuseColor", "Color", "", "A",0.25,0.5,1,)");
+  const Float4 color = load(file, "a.fbx").materials.at(0).baseColor;
+  EXPECT_TRUE(color[0] > 0.1 && color[1] == 2 * color[0] && color[2] == 4 * color[0]);
+}
+
 TEST_F(Formats, AssimpsModelsLoadUnlessTheyAreMalformedOrEmpty) {
   const std::set<std::string> bad{"AllIndicesOutOfRange.gltf",
                                   "BoxTextured-glTF-techniqueWebGL",

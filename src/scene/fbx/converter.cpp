@@ -37,8 +37,8 @@ std::vector<float> flat(const Value& value) {
 
 template <class Value>
 Value property(const aiMaterial& material, const char* key, unsigned type, unsigned index, Value fallback) {
-  material.Get(key, type, index, fallback);
-  return fallback;
+  Value value = fallback;
+  return material.Get(key, type, index, value) == AI_SUCCESS ? value : fallback;  // A failure clears a colour.
 }
 
 // The file states its unit in centimetres, and which of its axes point right, up and to the front.
