@@ -37,8 +37,8 @@ class MetalLayer : public NS::Referencing<MetalLayer> {
   void setFrame(CGRect frame) { setBounds(frame); }
   CGFloat contentsScale() const { return 1; }
 
-  // Not in metal-cpp: shows the layer in a window from another library, such as SDL or GLFW. Pass a null display
-  // before that window is destroyed.
+  // Not in metal-cpp: shows the layer in a window from another library, such as SDL or GLFW. Until they are set,
+  // the bounds are that window's. A null display detaches the layer.
   virtual void attachToX11Window(void* display, unsigned long window) = 0;
 
   GNOMON_OBJECT_PROPERTY(MTL::Device, device, setDevice);

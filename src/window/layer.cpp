@@ -9,9 +9,9 @@
 #include <mutex>
 #include <thread>
 
-#include "metal/presentation.h"
 #include "window/fail.h"
 #include "window/recording.h"
+#include "window/surface.h"
 
 CFTimeInterval CACurrentMediaTime() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -21,6 +21,7 @@ namespace gnomon::window {
 namespace {
 
 std::atomic<size_t> allInUse = 0;
+thread_local bool inPresentedHandler = false;
 
 // Waiting for the display, or writing a file, holds up neither the program nor the device.
 dispatch_queue_t presentationQueue() {
@@ -33,8 +34,10 @@ class Layer : public CA::MetalLayer {
   CA::MetalDrawable* nextDrawable() override;
 
   CGSize drawableSize() const override {
-    const std::lock_guard lock(mutex_);
-    return size_.width > 0 && size_.height > 0 ? size_ : bounds_.size;
+    std::unique_lock lock(mutex_);
+    if (size_.width > 0 && size_.height > 0) return size_;
+    lock.unlock();
+    return bounds().size;
   }
   void setDrawableSize(CGSize size) override {
     const std::lock_guard lock(mutex_);
@@ -42,7 +45,7 @@ class Layer : public CA::MetalLayer {
   }
   CGRect bounds() const override {
     const std::lock_guard lock(mutex_);
-    return bounds_;
+    return bounds_.size.width == 0 && surface_ ? CGRect{{}, surface_->size()} : bounds_;
   }
   void setBounds(CGRect bounds) override {
     const std::lock_guard lock(mutex_);
@@ -51,8 +54,8 @@ class Layer : public CA::MetalLayer {
 
   void attachToX11Window(void* display, unsigned long window) override {
     dispatch_sync(presentationQueue(), ^{
-      presenter_.reset();
-      window_ = {display, window};
+      const std::lock_guard lock(mutex_);
+      surface_ = display ? std::make_unique<Surface>(metal::X11Window{display, window}) : nullptr;
     });
   }
 
@@ -62,9 +65,7 @@ class Layer : public CA::MetalLayer {
     const double wait = std::max(notBefore, lastShown_ + afterLast) - CACurrentMediaTime();
     if (wait > 0) std::this_thread::sleep_for(std::chrono::duration<double>(wait));
     lastShown_ = CACurrentMediaTime();
-    if (!window_.display) return;
-    if (!presenter_) presenter_ = metal::makePresenter(texture->device(), window_);
-    presenter_->present(texture, waitForDisplay);
+    if (surface_) surface_->show(texture, waitForDisplay);
   } catch (const std::exception& error) {
     fail(fmt::format("cannot present a frame: {}", error.what()));
   }
@@ -91,9 +92,8 @@ class Layer : public CA::MetalLayer {
   NS::UInteger nextId_ = 0;
   std::vector<NS::SharedPtr<MTL::Texture>> spare_;
 
-  // The presentation queue's own.
-  metal::X11Window window_;
-  std::unique_ptr<metal::Presenter> presenter_;
+  // Only the presentation queue changes these.
+  std::unique_ptr<Surface> surface_;
   CFTimeInterval lastShown_ = 0;
 };
 
@@ -123,6 +123,8 @@ class Drawable : public CA::MetalDrawable {
                  id_);
       return;
     }
+    // A program may return from main with frames still on their way.
+    [[maybe_unused]] static const int registered = std::atexit(finishPresenting);
     retain();
     ++layer_->queued;
     dispatch_async(presentationQueue(), ^{
@@ -132,7 +134,9 @@ class Drawable : public CA::MetalDrawable {
       presentedTime_ = CACurrentMediaTime();
       layer_->recycle(texture_);
       --layer_->queued;
+      inPresentedHandler = true;
       for (const auto& handler : std::exchange(handlers_, {})) handler(this);
+      inPresentedHandler = false;
     });
   }
 
@@ -202,8 +206,9 @@ CA::MetalDrawable* Layer::nextDrawable() {
 size_t drawablesInUse() { return allInUse; }
 
 void finishPresenting() {
-  dispatch_sync(presentationQueue(), ^{
-                });
+  if (!inPresentedHandler)
+    dispatch_sync(presentationQueue(), ^{
+                  });
 }
 
 }  // namespace gnomon::window

@@ -8,6 +8,7 @@
 
 #include "gnomon/error.h"
 #include "gnomon/image.h"
+#include "scene/math.h"
 #include "window/fail.h"
 
 namespace gnomon::window {
@@ -20,12 +21,11 @@ struct DisplayFormat {
 
   size_t pixelBytes() const { return bits == 16 ? 8 : 4; }
 
-  // A display shows the stored values as they are, whether or not the format calls them sRGB.
+  // A display shows the stored values as they are, whether or not the format calls them sRGB. Halves are linear.
   uint8_t shown(uint64_t pixel, unsigned channel) const {
     const unsigned most = (1U << bits) - 1, stored = pixel >> bits * (blueFirst ? 2 - channel : channel) & most;
     if (bits == 8) return stored;
-    const float value = bits == 16 ? float(std::bit_cast<_Float16>(uint16_t(stored))) : float(stored) / most;
-    return std::lround(255 * std::fmin(std::fmax(value, 0), 1));
+    return toByte(bits == 16 ? linearToSrgb(std::bit_cast<_Float16>(uint16_t(stored))) : float(stored) / most);
   }
 };
 

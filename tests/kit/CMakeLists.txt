@@ -4,10 +4,11 @@ endif()
 
 gnomon_add_test(modelio-tests DEVICE SOURCES modelio_test.cpp LIBRARIES gnomon-kit gnomon-truth)
 
+find_package(glfw3 REQUIRED)
 find_package(X11 REQUIRED)
 
 add_executable(window-probe window_probe.cpp)
-target_link_libraries(window-probe PRIVATE gnomon-kit)
+target_link_libraries(window-probe PRIVATE gnomon-kit glfw)
 set_target_properties(window-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 add_library(gnomon-desktop STATIC desktop.cpp)

@@ -1,7 +1,12 @@
 // Prints what the window layer tells it, and clears frames to known colours.
-// Usage: window-probe view|on-demand|layer [PIXEL_FORMAT [SAMPLES]]
+// Usage: window-probe view|on-demand|layer|once|glfw [PIXEL_FORMAT [SAMPLES]]
 #include <MetalKit/MetalKit.hpp>
 #include <string_view>
+
+#define GLFW_INCLUDE_NONE
+#define GLFW_EXPOSE_NATIVE_X11
+#include <GLFW/glfw3.h>
+#include <GLFW/glfw3native.h>
 
 namespace {
 
@@ -65,12 +70,9 @@ void addMenus(NS::Application* application) {
   application->mainMenu()->addItem(MTLSTR("File"), nullptr, nullptr)->setSubmenu(menu);
 }
 
-[[noreturn]] void drawToLayer(MTL::PixelFormat format) {
-  CA::MetalLayer* layer = CA::MetalLayer::layer();
+void drawWhile(CA::MetalLayer* layer, const std::function<bool()>& condition) {
   layer->setDevice(device());
-  layer->setPixelFormat(format);
-  layer->setDrawableSize({30, 20});
-  for (;;) {
+  while (condition()) {
     const auto pool = NS::TransferPtr(NS::AutoreleasePool::alloc()->init());
     CA::MetalDrawable* drawable = layer->nextDrawable();
     drawable->addPresentedHandler(^(MTL::Drawable* shown) {
@@ -83,6 +85,28 @@ void addMenus(NS::Application* application) {
   }
 }
 
+int drawToLayer(bool once) {
+  CA::MetalLayer* layer = CA::MetalLayer::layer();
+  layer->setDrawableSize(once ? CGSize{2000, 2000} : CGSize{30, 20});
+  drawWhile(layer, [&, frames = 0]() mutable { return !once || frames++ == 0; });
+  return 0;
+}
+
+// As ported programs do, it sets no size, and closes its display with the layer still attached.
+int drawToOwnWindow() {
+  glfwInit();
+  glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
+  GLFWwindow* window = glfwCreateWindow(120, 80, "", nullptr, nullptr);
+  CA::MetalLayer* layer = CA::MetalLayer::layer();
+  layer->attachToX11Window(glfwGetX11Display(), glfwGetX11Window(window));
+  drawWhile(layer, [&] {
+    glfwPollEvents();
+    return !glfwWindowShouldClose(window);
+  });
+  glfwTerminate();
+  return 0;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -90,7 +114,8 @@ int main(int argc, char** argv) {
   const auto pool = NS::TransferPtr(NS::AutoreleasePool::alloc()->init());
   const std::string_view mode = argc > 1 ? argv[1] : "view";
   const auto format = argc > 2 ? MTL::PixelFormat(std::atoi(argv[2])) : MTL::PixelFormatBGRA8Unorm;
-  if (mode == "layer") drawToLayer(format);
+  if (mode == "layer" || mode == "once") return drawToLayer(mode == "once");
+  if (mode == "glfw") return drawToOwnWindow();
 
   Delegate delegate;
   MTK::View* view = MTK::View::alloc()->init(CGRectMake(0, 0, 10, 10), device())->autorelease();

@@ -49,7 +49,8 @@ TEST(Recording, DrawsAndSavesExactlyTheFramesAskedFor) {
   }
 }
 
-TEST(Recording, SavesWhatADisplayWouldShowInEveryFormat) {
+TEST(Recording, SavesWhatAWindowShowsInEveryFormat) {
+  const Desktop desktop;
   for (const MTL::PixelFormat format :
        {MTL::PixelFormatBGRA8Unorm, MTL::PixelFormatBGRA8Unorm_sRGB, MTL::PixelFormatRGBA8Unorm,
         MTL::PixelFormatRGB10A2Unorm, MTL::PixelFormatBGR10A2Unorm, MTL::PixelFormatRGBA16Float}) {
@@ -59,8 +60,13 @@ TEST(Recording, SavesWhatADisplayWouldShowInEveryFormat) {
         fmt::format("GNOMON_FRAMES=6 GNOMON_FRAME_FILE=last.png{}on-demand {} {}", kProbe, int(format), samples));
     expectCleanExit(probe);
     EXPECT_EQ(files(probe.folder.path()).size(), 1);
-    EXPECT_TRUE(isFilledWith(readImage(probe.folder / "last.png"),
-                             format == MTL::PixelFormatBGRA8Unorm_sRGB ? kEncoded : kLinear));
+    const bool encodes = format == MTL::PixelFormatBGRA8Unorm_sRGB || format == MTL::PixelFormatRGBA16Float;
+    EXPECT_TRUE(isFilledWith(readImage(probe.folder / "last.png"), encodes ? kEncoded : kLinear));
+
+    Program shown(fmt::format("{}{}view {} {}", desktop.variable(), kProbe, int(format), samples));
+    EXPECT_TRUE(eventually([&] { return isFilledWith(desktop.picture(), encodes ? kEncoded : kLinear); }));
+    desktop.requestClose();
+    expectCleanExit(shown);
   }
 }
 
@@ -71,6 +77,12 @@ TEST(Recording, EndsAProgramWithALoopOfItsOwn) {
   EXPECT_TRUE(isFilledWith(readImage(probe.folder / "new #1/{}2.png"), {102, 102, 204}));
   EXPECT_TRUE(isFilledWith(readImage(probe.folder / "new #1/{}10.png"), kLinear));
   EXPECT_NE(probe.output().find("presented 10\n"), std::string::npos);
+}
+
+TEST(Recording, SavesAFramePresentedJustBeforeMainReturns) {
+  Program probe("GNOMON_FRAMES=5" + kProbe + "once");
+  expectCleanExit(probe);
+  EXPECT_EQ(readImage(probe.folder / "frame-0000.png").width, 2000);
 }
 
 TEST(Recording, FailuresNameTheirCause) {
@@ -103,6 +115,17 @@ TEST(Window, ShowsFramesFollowsItsSizeAndCloses) {
   desktop.requestClose();
   expectCleanExit(probe);
   EXPECT_TRUE(probe.output().ends_with("will terminate\n"));
+}
+
+TEST(Window, ALayerFillsAnotherLibrarysWindow) {
+  const Desktop desktop;
+  Program probe(desktop.variable() + kProbe + "glfw");
+  ASSERT_TRUE(probe.prints("frame 0 120x80")) << probe.errors();
+  desktop.resize(300, 50);
+  EXPECT_TRUE(probe.prints(" 300x50"));
+  EXPECT_TRUE(eventually([&] { return isFilledWith(desktop.picture(), kLinear); }));
+  desktop.requestClose();
+  expectCleanExit(probe);
 }
 
 TEST(Window, ReportsInputAndRunsKeyEquivalents) {
