@@ -20,6 +20,7 @@
 #include "NSNotification.hpp"
 #include "NSNumber.hpp"
 #include "NSObject.hpp"
+#include "NSProcessInfo.hpp"
 #include "NSSharedPtr.hpp"
 #include "NSString.hpp"
 #include "NSTypes.hpp"

@@ -1,10 +1,23 @@
 #pragma once
 
+#include "MTLArgument.hpp"
 #include "MTLBuffer.hpp"
 #include "MTLSampler.hpp"
 #include "MTLTexture.hpp"
 
 namespace MTL {
+
+class ArgumentDescriptor : public NS::Copying<ArgumentDescriptor> {
+ public:
+  static ArgumentDescriptor* argumentDescriptor() { return alloc()->autorelease(); }
+
+  GNOMON_PROPERTY(DataType, dataType, setDataType, DataTypeNone);
+  GNOMON_PROPERTY(NS::UInteger, index, setIndex, 0);
+  GNOMON_PROPERTY(NS::UInteger, arrayLength, setArrayLength, 0);
+  GNOMON_PROPERTY(BindingAccess, access, setAccess, BindingAccessReadOnly);
+  GNOMON_PROPERTY(TextureType, textureType, setTextureType, TextureType2D);
+  GNOMON_PROPERTY(NS::UInteger, constantBlockAlignment, setConstantBlockAlignment, 0);
+};
 
 // Writes the members of an argument buffer, by their [[id(n)]].
 class ArgumentEncoder : public NS::Referencing<ArgumentEncoder, detail::DeviceObject> {

@@ -56,6 +56,7 @@ class CommandBuffer : public NS::Referencing<CommandBuffer, detail::DeviceObject
 
   // Encoders are autoreleased.
   virtual RenderCommandEncoder* renderCommandEncoder(const RenderPassDescriptor* descriptor) = 0;
+  virtual ParallelRenderCommandEncoder* parallelRenderCommandEncoder(const RenderPassDescriptor* descriptor) = 0;
   virtual ComputeCommandEncoder* computeCommandEncoder(DispatchType type = DispatchTypeSerial) = 0;
   ComputeCommandEncoder* computeCommandEncoder(const ComputePassDescriptor* descriptor) {
     return computeCommandEncoder(descriptor->dispatchType());
@@ -69,7 +70,7 @@ class CommandBuffer : public NS::Referencing<CommandBuffer, detail::DeviceObject
   virtual void presentDrawableAtTime(const Drawable* drawable, CFTimeInterval time) = 0;
   virtual void presentDrawableAfterMinimumDuration(const Drawable* drawable, CFTimeInterval duration) = 0;
 
-  // Handlers run in order on a thread of the device's.
+  // Handlers run in order on a thread of the queue's.
   virtual void addScheduledHandler(const HandlerFunction& function) = 0;
   void addScheduledHandler(CommandBufferHandler block) { addScheduledHandler(NS::detail::toFunction(block)); }
   virtual void addCompletedHandler(const HandlerFunction& function) = 0;

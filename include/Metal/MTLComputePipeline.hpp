@@ -13,6 +13,7 @@ class ComputePipelineDescriptor : public NS::Copying<ComputePipelineDescriptor, 
   GNOMON_PROPERTY(NS::UInteger, maxTotalThreadsPerThreadgroup, setMaxTotalThreadsPerThreadgroup, 0);
   GNOMON_PROPERTY(bool, threadGroupSizeIsMultipleOfThreadExecutionWidth,
                   setThreadGroupSizeIsMultipleOfThreadExecutionWidth, false);
+  GNOMON_PROPERTY(bool, supportIndirectCommandBuffers, setSupportIndirectCommandBuffers, false);
   GNOMON_CHILD_PROPERTY(PipelineBufferDescriptorArray, buffers, setBuffers);
 };
 

@@ -24,6 +24,36 @@ enum GPUFamily : NS::Integer {
   GPUFamilyMetal3 = 5001,
 };
 
+enum FeatureSet : NS::UInteger {
+  FeatureSet_macOS_GPUFamily1_v1 = 10000,
+  FeatureSet_macOS_GPUFamily1_v2 = 10001,
+  FeatureSet_macOS_ReadWriteTextureTier2 = 10002,
+  FeatureSet_macOS_GPUFamily1_v3 = 10003,
+  FeatureSet_macOS_GPUFamily1_v4 = 10004,
+  FeatureSet_macOS_GPUFamily2_v1 = 10005,
+};
+
+enum DeviceLocation : NS::UInteger {
+  DeviceLocationBuiltIn = 0,
+  DeviceLocationSlot = 1,
+  DeviceLocationExternal = 2,
+  DeviceLocationUnspecified = NS::UIntegerMax,
+};
+
+enum CounterSamplingPoint : NS::UInteger {
+  CounterSamplingPointAtStageBoundary = 0,
+  CounterSamplingPointAtDrawBoundary = 1,
+  CounterSamplingPointAtDispatchBoundary = 2,
+  CounterSamplingPointAtTileDispatchBoundary = 3,
+  CounterSamplingPointAtBlitBoundary = 4,
+};
+
+using Timestamp = uint64_t;
+
+class Architecture : public NS::Copying<Architecture> {
+  GNOMON_OBJECT_PROPERTY(NS::String, name, setName);
+};
+
 enum ReadWriteTextureTier : NS::UInteger {
   ReadWriteTextureTierNone = 0,
   ReadWriteTextureTier1 = 1,
@@ -56,6 +86,16 @@ class Device : public NS::Referencing<Device> {
   virtual bool headless() const = 0;
   bool isHeadless() const { return headless(); }
   bool removable() const { return false; }
+  bool isRemovable() const { return removable(); }
+  DeviceLocation location() const { return hasUnifiedMemory() ? DeviceLocationBuiltIn : DeviceLocationSlot; }
+  NS::UInteger locationNumber() const { return 0; }
+  uint64_t peerGroupID() const { return 0; }
+  uint32_t peerIndex() const { return 0; }
+  uint32_t peerCount() const { return 0; }
+  // Named as the device is.
+  Architecture* architecture() const;
+  // Both in nanoseconds on the monotonic clock, to which the GPU's times are converted.
+  void sampleTimestamps(Timestamp* cpu, Timestamp* gpu) { *cpu = *gpu = dispatch_time(DISPATCH_TIME_NOW, 0); }
   virtual bool hasUnifiedMemory() const = 0;
   virtual uint64_t recommendedMaxWorkingSetSize() const = 0;
   virtual NS::UInteger currentAllocatedSize() const = 0;
@@ -67,6 +107,9 @@ class Device : public NS::Referencing<Device> {
   bool supportsFamily(GPUFamily family) {
     return family == GPUFamilyMac1 || family == GPUFamilyMac2 ||
            (family >= GPUFamilyCommon1 && family <= GPUFamilyCommon3);
+  }
+  bool supportsFeatureSet(FeatureSet set) {
+    return set >= FeatureSet_macOS_GPUFamily1_v1 && set <= FeatureSet_macOS_GPUFamily2_v1;
   }
   virtual bool supportsTextureSampleCount(NS::UInteger count) = 0;
   virtual bool depth24Stencil8PixelFormatSupported() const = 0;
@@ -80,6 +123,20 @@ class Device : public NS::Referencing<Device> {
   bool supportsRaytracing() const { return false; }
   bool supportsFunctionPointers() const { return false; }
   bool supportsDynamicLibraries() const { return false; }
+  bool supportsRenderDynamicLibraries() const { return false; }
+  bool supportsRaytracingFromRender() const { return false; }
+  bool supportsFunctionPointersFromRender() const { return false; }
+  bool supportsPrimitiveMotionBlur() const { return false; }
+  bool supportsPullModelInterpolation() const { return false; }
+  bool supportsShaderBarycentricCoordinates() const { return false; }
+  bool barycentricCoordsSupported() const { return false; }
+  bool supportsCounterSampling(CounterSamplingPoint) { return false; }
+  bool supportsRasterizationRateMap(NS::UInteger /*layerCount*/) { return false; }
+  bool supportsVertexAmplificationCount(NS::UInteger count) { return count == 1; }
+  bool supportsQueryTextureLOD() const { return true; }
+  NS::UInteger maxArgumentBufferSamplerCount() const {
+    return argumentBuffersSupport() == ArgumentBuffersTier2 ? 1023 : 0;
+  }
 
   virtual CommandQueue* newCommandQueue(NS::UInteger maxCommandBufferCount = 64) = 0;
   virtual Buffer* newBuffer(NS::UInteger length, ResourceOptions options) = 0;
@@ -93,6 +150,8 @@ class Device : public NS::Referencing<Device> {
   virtual Heap* newHeap(const HeapDescriptor* descriptor) = 0;
   virtual SizeAndAlign heapBufferSizeAndAlign(NS::UInteger length, ResourceOptions options) = 0;
   virtual SizeAndAlign heapTextureSizeAndAlign(const TextureDescriptor* descriptor) = 0;
+  // From an array of ArgumentDescriptor.
+  ArgumentEncoder* newArgumentEncoder(const NS::Array* arguments);
   virtual Fence* newFence() = 0;
   virtual SharedEvent* newSharedEvent() = 0;
   Event* newEvent() { return newSharedEvent(); }

@@ -30,6 +30,8 @@ enum LanguageVersion : NS::UInteger {
 
 enum LibraryOptimizationLevel : NS::Integer { LibraryOptimizationLevelDefault = 0, LibraryOptimizationLevelSize = 1 };
 
+enum MathMode : NS::Integer { MathModeSafe = 0, MathModeRelaxed = 1, MathModeFast = 2 };
+
 enum LibraryError : NS::UInteger {
   LibraryErrorUnsupported = 1,
   LibraryErrorInternal = 2,
@@ -62,8 +64,13 @@ class FunctionDescriptor : public NS::Copying<FunctionDescriptor> {
 class CompileOptions : public NS::Copying<CompileOptions> {
   GNOMON_OBJECT_PROPERTY(NS::Dictionary, preprocessorMacros, setPreprocessorMacros);
   GNOMON_PROPERTY(bool, fastMathEnabled, setFastMathEnabled, true);
+  // [[invariant]] holds either way.
+  GNOMON_PROPERTY(bool, preserveInvariance, setPreserveInvariance, false);
   GNOMON_PROPERTY(LanguageVersion, languageVersion, setLanguageVersion, LanguageVersion3_1);
   GNOMON_PROPERTY(LibraryOptimizationLevel, optimizationLevel, setOptimizationLevel, LibraryOptimizationLevelDefault);
+
+  MathMode mathMode() const { return fastMathEnabled() ? MathModeFast : MathModeSafe; }
+  void setMathMode(MathMode mode) { setFastMathEnabled(mode == MathModeFast); }
 };
 
 class Library : public NS::Referencing<Library, detail::DeviceObject> {

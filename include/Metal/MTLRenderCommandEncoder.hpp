@@ -24,8 +24,6 @@ enum VisibilityResultMode : NS::UInteger {
 
 enum CullMode : NS::UInteger { CullModeNone = 0, CullModeFront = 1, CullModeBack = 2 };
 
-enum Winding : NS::UInteger { WindingClockwise = 0, WindingCounterClockwise = 1 };
-
 enum DepthClipMode : NS::UInteger { DepthClipModeClip = 0, DepthClipModeClamp = 1 };
 
 enum TriangleFillMode : NS::UInteger { TriangleFillModeFill = 0, TriangleFillModeLines = 1 };
@@ -128,5 +126,15 @@ class RenderCommandEncoder : public NS::Referencing<RenderCommandEncoder, Comman
 };
 
 #undef GNOMON_STAGE_ARGUMENTS
+
+// One render pass, encoded in parts on several threads. The parts run in the order they were made.
+class ParallelRenderCommandEncoder : public NS::Referencing<ParallelRenderCommandEncoder, CommandEncoder> {
+ public:
+  // Autoreleased. Each must end before this encoder does.
+  virtual RenderCommandEncoder* renderCommandEncoder() = 0;
+  virtual void setColorStoreAction(StoreAction action, NS::UInteger index) = 0;
+  virtual void setDepthStoreAction(StoreAction action) = 0;
+  virtual void setStencilStoreAction(StoreAction action) = 0;
+};
 
 }  // namespace MTL

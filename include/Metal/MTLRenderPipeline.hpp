@@ -53,6 +53,15 @@ enum PrimitiveTopologyClass : NS::UInteger {
   PrimitiveTopologyClassTriangle = 3,
 };
 
+enum Winding : NS::UInteger { WindingClockwise = 0, WindingCounterClockwise = 1 };
+
+enum TessellationPartitionMode : NS::UInteger {
+  TessellationPartitionModePow2 = 0,
+  TessellationPartitionModeInteger = 1,
+  TessellationPartitionModeFractionalOdd = 2,
+  TessellationPartitionModeFractionalEven = 3,
+};
+
 class RenderPipelineColorAttachmentDescriptor : public NS::Copying<RenderPipelineColorAttachmentDescriptor> {
   GNOMON_PROPERTY(PixelFormat, pixelFormat, setPixelFormat, PixelFormatInvalid);
   GNOMON_PROPERTY(bool, blendingEnabled, setBlendingEnabled, false);
@@ -87,6 +96,14 @@ class RenderPipelineDescriptor : public NS::Copying<RenderPipelineDescriptor, de
   GNOMON_PROPERTY(bool, rasterizationEnabled, setRasterizationEnabled, true);
   GNOMON_PROPERTY(PrimitiveTopologyClass, inputPrimitiveTopology, setInputPrimitiveTopology,
                   PrimitiveTopologyClassUnspecified);
+
+  // As in Metal, these matter only to patch functions and indirect command buffers. Neither can be made here.
+  GNOMON_PROPERTY(Winding, tessellationOutputWindingOrder, setTessellationOutputWindingOrder, WindingClockwise);
+  GNOMON_PROPERTY(TessellationPartitionMode, tessellationPartitionMode, setTessellationPartitionMode,
+                  TessellationPartitionModePow2);
+  GNOMON_PROPERTY(NS::UInteger, maxTessellationFactor, setMaxTessellationFactor, 16);
+  GNOMON_PROPERTY(bool, tessellationFactorScaleEnabled, setTessellationFactorScaleEnabled, false);
+  GNOMON_PROPERTY(bool, supportIndirectCommandBuffers, setSupportIndirectCommandBuffers, false);
 };
 
 class RenderPipelineReflection : public NS::Allocating<RenderPipelineReflection> {

@@ -74,6 +74,7 @@ void ArgumentLayout::add(Context& context, const FunctionImpl& function,
   uint32_t counts[std::size(kKinds)] = {};
   for (const metallib::Binding& binding : code.bindings) {
     if (!binding.used) continue;
+    if (binding.textureType == metallib::TextureType::Buffer) fail(Rule::Unsupported, "a texture_buffer");
     const auto kind = static_cast<size_t>(std::min(binding.kind, Kind::Sampler));
     const KindInfo& info = kKinds[kind];
     requireAtMost(info.counted, counts[kind] += binding.arrayLength, context.adapter.limits.*info.limit);

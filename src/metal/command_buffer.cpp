@@ -21,8 +21,15 @@ NS::SharedPtr<EventImpl> hold(const MTL::Event* event) {
 
 }  // namespace
 
-Recording::Recording(CommandBufferImpl& owner, const char* call, const char* kind)
+Recording::Recording(CommandBufferImpl& owner, const char* call, const char* kind,
+                     const std::optional<RecorderPart>& part)
     : owner_(NS::RetainPtr(&owner)), kind_(kind), checksWrites_(owner.context_.checksWritesInFlight) {
+  if (part) {
+    part_ = *part;
+    recorder = part_.get();
+    if (recorder) ++owner.openParts_;
+    return;
+  }
   owner.encode(call, [&] {
     owner.requireIdle();
     recorder = &owner.recorder();
@@ -38,11 +45,17 @@ Recording::~Recording() {
 }
 
 void Recording::abandon() {
-  if (std::exchange(recorder, nullptr)) owner_->openEncoder_ = nullptr;
+  if (!std::exchange(recorder, nullptr)) return;
+  if (std::exchange(part_, nullptr)) {
+    --owner_->openParts_;
+  } else {
+    owner_->openEncoder_ = nullptr;
+  }
 }
 
 void Recording::end(const NS::String* label) {
-  if (recorder && isCapturing()) owner_->trace_ += fmt::format("  {} '{}'\n", kind_, label ? label->utf8String() : "");
+  if (recorder && !part_ && isCapturing())
+    owner_->trace_ += fmt::format("  {} '{}'\n", kind_, label ? label->utf8String() : "");
   abandon();
   ended_ = true;
 }
@@ -54,6 +67,7 @@ void Recording::reportIdle(const Site& site) const {
 }
 
 void Recording::watch(const BufferImpl& buffer, uint64_t offset, uint64_t size) {
+  const std::lock_guard lock(owner_->mutex_);
   if (!buffer.isPrivate()) owner_->watched_.push_back({&buffer, offset, std::min(size, buffer.length() - offset)});
 }
 
@@ -103,6 +117,11 @@ Recorder& CommandBufferImpl::recorder() {
 
 MTL::RenderCommandEncoder* CommandBufferImpl::renderCommandEncoder(const MTL::RenderPassDescriptor* descriptor) {
   return newRenderEncoder(context_, *this, descriptor)->autorelease();
+}
+
+MTL::ParallelRenderCommandEncoder* CommandBufferImpl::parallelRenderCommandEncoder(
+    const MTL::RenderPassDescriptor* descriptor) {
+  return newParallelEncoder(context_, *this, descriptor)->autorelease();
 }
 
 MTL::ComputeCommandEncoder* CommandBufferImpl::computeCommandEncoder(MTL::DispatchType type) {
@@ -207,6 +226,7 @@ void CommandBufferImpl::commit() {
   encode("commit", [&] { finishRecording(); });
   if (!isFirstCommit) return;
   kernelTimes_[0] = hostTime();
+  if (error_) watched_.clear();  // Commands that were dropped no longer keep their buffers.
   for (WatchedRange& range : watched_) range.hash = range.currentHash();
   if (isCapturing()) capture(fmt::format("command buffer '{}'\n{}", label() ? label()->utf8String() : "", trace_));
   hasHandlers_ = !scheduledHandlers_.empty() || !completedHandlers_.empty();

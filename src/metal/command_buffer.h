@@ -17,6 +17,7 @@ class CommandBufferImpl final : public OnDevice<MTL::CommandBuffer> {
 
   MTL::CommandQueue* commandQueue() const override;
   MTL::RenderCommandEncoder* renderCommandEncoder(const MTL::RenderPassDescriptor* descriptor) override;
+  MTL::ParallelRenderCommandEncoder* parallelRenderCommandEncoder(const MTL::RenderPassDescriptor* descriptor) override;
   MTL::ComputeCommandEncoder* computeCommandEncoder(MTL::DispatchType type) override;
   MTL::BlitCommandEncoder* blitCommandEncoder() override;
   void encodeWait(const MTL::Event* event, uint64_t value) override;
@@ -36,6 +37,9 @@ class CommandBufferImpl final : public OnDevice<MTL::CommandBuffer> {
   CFTimeInterval GPUEndTime() const override { return isFinished() ? gpuTimes_[1] : 0; }
   CFTimeInterval kernelStartTime() const override { return isFinished() ? kernelTimes_[0] : 0; }
   CFTimeInterval kernelEndTime() const override { return isFinished() ? kernelTimes_[1] : 0; }
+
+  // Whether the parts of a parallel encoder have all been ended properly.
+  bool arePartsComplete() const { return openParts_ == 0 && !isBroken_; }
 
   // The queue calls these. The first submits what no event holds back, and says whether that was everything.
   bool submitReady();
@@ -83,6 +87,7 @@ class CommandBufferImpl final : public OnDevice<MTL::CommandBuffer> {
   NS::SharedPtr<CommandQueueImpl> queue_;
   Context::RecorderLease recorder_;
   Recording* openEncoder_ = nullptr;
+  std::atomic<size_t> openParts_ = 0;
   std::atomic<bool> isBroken_ = false;  // Its commands are incomplete, so none of them run.
   std::vector<Segment> segments_{1};
   size_t segmentsSubmitted_ = 0;

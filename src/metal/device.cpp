@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "metal/argument_encoder.h"
 #include "metal/command_buffer.h"
 #include "metal/compile.h"
 #include "metal/compute_pipeline.h"
@@ -200,6 +201,18 @@ NS::Array* CopyAllDevices() {
     for (const Adapter* adapter : *adapters) devices.push_back(deviceFor(adapter));
   }
   return NS::Array::alloc()->init(devices.data(), devices.size());
+}
+
+Architecture* Device::architecture() const {
+  Architecture* architecture = Architecture::alloc()->autorelease();
+  architecture->setName(name());
+  return architecture;
+}
+
+ArgumentEncoder* Device::newArgumentEncoder(const NS::Array* arguments) {
+  return guard({__func__}, [&] {
+    return gnomon::metal::newArgumentEncoder(contextOf(this), layOutArguments(*required(arguments, "the array")));
+  });
 }
 
 Library* Device::newDefaultLibrary() { return newDefaultLibrary(NS::Bundle::mainBundle(), nullptr); }

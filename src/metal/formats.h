@@ -44,5 +44,9 @@ MTL::DataType dataTypeOf(metallib::ValueType type);
 // Empty unless it is a scalar or a vector.
 std::optional<metallib::ValueType> valueTypeOf(MTL::DataType type);
 std::string nameOf(metallib::ValueType type);
+// Three-component vectors are spaced as four.
+constexpr uint32_t strideOf(metallib::ValueType type) {
+  return sizeOf(type.scalar) * (type.components == 3 ? 4 : type.components);
+}
 
 }  // namespace gnomon::metal

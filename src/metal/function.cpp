@@ -2,67 +2,13 @@
 
 #include <algorithm>
 
-#include "metal/buffer.h"
+#include "metal/argument_encoder.h"
 #include "metal/formats.h"
 
 namespace gnomon::metal {
 namespace {
 
-using metallib::ArgumentMember;
 using Kind = metallib::Binding::Kind;
-
-class ArgumentEncoderImpl final : public OnDevice<MTL::ArgumentEncoder> {
- public:
-  ArgumentEncoderImpl(Context& context, metallib::Binding binding) : OnDevice(context), binding_(std::move(binding)) {}
-
-  NS::UInteger encodedLength() const override { return binding_.size; }
-  NS::UInteger alignment() const override { return binding_.alignment; }
-
-  void setArgumentBuffer(const MTL::Buffer* buffer, NS::UInteger offset) override {
-    target_.reset();
-    if (!buffer) return;
-    guard({"setArgumentBuffer", this}, [&] {
-      implOf(buffer).requireRange("the argument buffer", offset, binding_.size);
-      if (implOf(buffer).isPrivate()) fail(Rule::NoCpuAccess, describe("buffer", buffer));
-      target_ = NS::detail::hold(buffer);
-      offset_ = offset;
-    });
-  }
-
-  void setBuffer(const MTL::Buffer* buffer, NS::UInteger offset, NS::UInteger index) override {
-    write("setBuffer", ArgumentMember::Kind::Pointer, index, buffer ? buffer->gpuAddress() + offset : 0);
-  }
-  void setTexture(const MTL::Texture* texture, NS::UInteger index) override {
-    write("setTexture", ArgumentMember::Kind::Texture, index, texture ? texture->gpuResourceID()._impl : 0);
-  }
-  void setSamplerState(const MTL::SamplerState* sampler, NS::UInteger index) override {
-    write("setSamplerState", ArgumentMember::Kind::Sampler, index, sampler ? sampler->gpuResourceID()._impl : 0);
-  }
-  void* constantData(NS::UInteger index) override {
-    return guard({"constantData", this}, [&] { return locate(ArgumentMember::Kind::Data, index); });
-  }
-
- private:
-  void* locate(ArgumentMember::Kind kind, uint64_t id) const {
-    constexpr const char* kNouns[] = {"constant with id", "pointer with id", "texture with id", "sampler with id"};
-    const auto member = std::ranges::find(binding_.members, id, &ArgumentMember::id);
-    if (member == binding_.members.end() || member->kind != kind) {
-      fail(Rule::NoSuchArgument, binding_.name, kNouns[static_cast<size_t>(kind)], id);
-    }
-    requireAtMost("the member's end", member->offset + uint64_t{kind == ArgumentMember::Kind::Data ? 0U : 8U},
-                  binding_.size);
-    return static_cast<std::byte*>(required(target_.get(), "the argument buffer")->contents()) + offset_ +
-           member->offset;
-  }
-
-  void write(const char* call, ArgumentMember::Kind kind, uint64_t id, uint64_t value) const {
-    guard({call, this}, [&] { std::memcpy(locate(kind, id), &value, sizeof value); });
-  }
-
-  metallib::Binding binding_;
-  NS::SharedPtr<MTL::Buffer> target_;
-  uint64_t offset_ = 0;
-};
 
 metallib::ConstantValues valuesFor(const metallib::Function& function, const MTL::FunctionConstantValues& given) {
   metallib::ConstantValues values;
@@ -79,9 +25,6 @@ metallib::ConstantValues valuesFor(const metallib::Function& function, const MTL
   }
   return values;
 }
-
-// Three-component vectors are spaced as four.
-size_t strideOf(metallib::ValueType type) { return sizeOf(type.scalar) * (type.components == 3 ? 4 : type.components); }
 
 }  // namespace
 
@@ -185,7 +128,7 @@ MTL::ArgumentEncoder* FunctionImpl::newArgumentEncoder(NS::UInteger bufferIndex)
       return one.kind <= Kind::StorageBuffer && one.index == bufferIndex && includes(one.condition);
     });
     if (binding == code_->bindings.end()) fail(Rule::NoSuchArgument, code_->name, "buffer", bufferIndex);
-    return new ArgumentEncoderImpl(context_, *binding);
+    return metal::newArgumentEncoder(context_, *binding);
   });
 }
 

@@ -7,10 +7,14 @@ namespace gnomon::metal {
 
 class CommandBufferImpl;
 
+// Shared, because a part and its parallel encoder can each outlive the other.
+using RecorderPart = std::shared_ptr<Recorder>;
+
 class Recording {
  public:
   // Opens the command buffer's one encoder. If that fails, it is reported, and the encoder ignores its calls.
-  Recording(CommandBufferImpl& owner, const char* call, const char* kind);
+  // A part of a parallel encoder instead records on its own recorder, or on none if that encoder is not open.
+  Recording(CommandBufferImpl& owner, const char* call, const char* kind, const std::optional<RecorderPart>& part);
   Recording(const Recording&) = delete;
   ~Recording();
 
@@ -21,6 +25,8 @@ class Recording {
   void report(const Site& site, const Failure& failure) const;
   // For a call made while there is no recorder.
   void reportIdle(const Site& site) const;
+
+  CommandBufferImpl& owner() const { return *owner_.get(); }
 
   // These serve GNOMON_CHECK_WRITES.
   void noteRead(const BufferImpl& buffer, uint64_t offset, uint64_t size) {
@@ -37,6 +43,7 @@ class Recording {
   void watch(const BufferImpl& buffer, uint64_t offset, uint64_t size);
 
   NS::SharedPtr<CommandBufferImpl> owner_;
+  RecorderPart part_;
   const char* kind_;
   bool checksWrites_;
   bool ended_ = false;
@@ -45,8 +52,9 @@ class Recording {
 template <class Interface>
 class Encoder : public OnDevice<Interface> {
  protected:
-  Encoder(Context& context, CommandBufferImpl& owner, const char* call, const char* kind)
-      : OnDevice<Interface>(context), recording_(owner, call, kind), call_(call) {}
+  Encoder(Context& context, CommandBufferImpl& owner, const char* call, const char* kind,
+          const std::optional<RecorderPart>& part = {})
+      : OnDevice<Interface>(context), recording_(owner, call, kind, part), call_(call) {}
 
   // Runs the rest of the call that made the encoder. If that fails, the encoder ignores its calls.
   template <class Body>
@@ -103,6 +111,9 @@ class Encoder : public OnDevice<Interface> {
 MTL::BlitCommandEncoder* newBlitEncoder(Context& context, CommandBufferImpl& owner);
 MTL::ComputeCommandEncoder* newComputeEncoder(Context& context, CommandBufferImpl& owner, MTL::DispatchType type);
 MTL::RenderCommandEncoder* newRenderEncoder(Context& context, CommandBufferImpl& owner,
-                                            const MTL::RenderPassDescriptor* descriptor);
+                                            const MTL::RenderPassDescriptor* descriptor,
+                                            const std::optional<RecorderPart>& part = {});
+MTL::ParallelRenderCommandEncoder* newParallelEncoder(Context& context, CommandBufferImpl& owner,
+                                                      const MTL::RenderPassDescriptor* descriptor);
 
 }  // namespace gnomon::metal

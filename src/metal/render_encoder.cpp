@@ -45,10 +45,11 @@ VkViewport flip(const MTL::Viewport& viewport) {
   static_assert(true)
 // NOLINTEND(bugprone-macro-parentheses)
 
-class RenderEncoder final : public Encoder<MTL::RenderCommandEncoder> {
+class RenderEncoder final : public PassEncoder<MTL::RenderCommandEncoder> {
  public:
-  RenderEncoder(Context& context, CommandBufferImpl& owner, const MTL::RenderPassDescriptor* descriptor)
-      : Encoder(context, owner, "renderCommandEncoder", "render pass") {
+  RenderEncoder(Context& context, CommandBufferImpl& owner, const MTL::RenderPassDescriptor* descriptor,
+                const std::optional<RecorderPart>& part)
+      : PassEncoder(context, owner, "renderCommandEncoder", "render pass", part) {
     start([&] {
       Recorder& recorder = *recording_.recorder;
       pass_.emplace(context.adapter, *required(descriptor, "the descriptor"), recorder, site());
@@ -171,19 +172,6 @@ class RenderEncoder final : public Encoder<MTL::RenderCommandEncoder> {
       activeQuery_ = queries_[offset] = recording_.recorder->allocateOcclusionQuery();
       vkCmdBeginQuery(commands_, activeQuery_.pool, activeQuery_.index, counts ? VK_QUERY_CONTROL_PRECISE_BIT : 0);
     });
-  }
-
-  void setColorStoreAction(MTL::StoreAction action, NS::UInteger index) override {
-    encode(__func__, [&] {
-      requireAtMost("the attachment index", index, kColorAttachments - 1);
-      pass_->setStoreAction(index, action);
-    });
-  }
-  void setDepthStoreAction(MTL::StoreAction action) override {
-    encode(__func__, [&] { pass_->setStoreAction(RenderPass::kDepth, action); });
-  }
-  void setStencilStoreAction(MTL::StoreAction action) override {
-    encode(__func__, [&] { pass_->setStoreAction(RenderPass::kStencil, action); });
   }
 
   void drawPrimitives(MTL::PrimitiveType type, NS::UInteger vertexStart, NS::UInteger vertexCount,
@@ -373,7 +361,6 @@ class RenderEncoder final : public Encoder<MTL::RenderCommandEncoder> {
     launch(std::exchange(hasDrawn_, true), command);
   }
 
-  std::optional<RenderPass> pass_;
   const RenderPipelineImpl* pipeline_ = nullptr;
   RenderVariant variant_;
   bool isVariantBound_ = false;
@@ -391,8 +378,9 @@ class RenderEncoder final : public Encoder<MTL::RenderCommandEncoder> {
 }  // namespace
 
 MTL::RenderCommandEncoder* newRenderEncoder(Context& context, CommandBufferImpl& owner,
-                                            const MTL::RenderPassDescriptor* descriptor) {
-  return new RenderEncoder(context, owner, descriptor);
+                                            const MTL::RenderPassDescriptor* descriptor,
+                                            const std::optional<RecorderPart>& part) {
+  return new RenderEncoder(context, owner, descriptor, part);
 }
 
 }  // namespace gnomon::metal

@@ -101,6 +101,7 @@ MTL::PixelFormat RenderPass::add(uint32_t place, const MTL::RenderPassAttachment
     warn(site, Rule::TextureUsage, describe("texture", &texture), "TextureUsageRenderTarget", texture.format().name);
   }
   if (descriptor->loadAction() == MTL::LoadActionLoad && place != kStencil) texture.warnIfDiscarded(site);
+  texture.markWritten();
   formats_.samples = texture.sampleCount();
   recorder.keep(&texture);
   attachments_[place].texture = &texture;
@@ -178,9 +179,13 @@ void RenderPass::begin(VkCommandBuffer commands) {
   vkCmdBeginRendering(commands, &info);
 }
 
-void RenderPass::restart(VkCommandBuffer commands) {
+void RenderPass::suspend(VkCommandBuffer commands) {
   vkCmdEndRendering(commands);
   for (VkRenderingAttachmentInfo& info : infos_) info.loadOp = VK_ATTACHMENT_LOAD_OP_LOAD;
+}
+
+void RenderPass::restart(VkCommandBuffer commands) {
+  suspend(commands);
   begin(commands);
 }
 

@@ -1,6 +1,7 @@
 // The attachments of a render encoder, checked and put in Vulkan's terms.
 #pragma once
 
+#include "metal/recording.h"
 #include "metal/texture.h"
 
 namespace gnomon::metal {
@@ -29,6 +30,8 @@ class RenderPass {
   void setStoreAction(uint32_t place, MTL::StoreAction action);
 
   void begin(VkCommandBuffer commands);
+  // Ends for now. The next begin() continues with what has been drawn.
+  void suspend(VkCommandBuffer commands);
   // Ends and begins again with what has been drawn, which later draws can then read.
   void restart(VkCommandBuffer commands);
   void end(VkCommandBuffer commands, const Site& site);
@@ -58,6 +61,28 @@ class RenderPass {
   uint32_t colorCount_ = 0;
   uint32_t layers_;
   VkExtent2D extent_{UINT32_MAX, UINT32_MAX};
+};
+
+// What the render encoder and the parallel one share.
+template <class Interface>
+class PassEncoder : public Encoder<Interface> {
+ public:
+  void setColorStoreAction(MTL::StoreAction action, NS::UInteger index) override {
+    this->encode(__func__, [&] {
+      requireAtMost("the attachment index", index, kColorAttachments - 1);
+      pass_->setStoreAction(index, action);
+    });
+  }
+  void setDepthStoreAction(MTL::StoreAction action) override {
+    this->encode(__func__, [&] { pass_->setStoreAction(RenderPass::kDepth, action); });
+  }
+  void setStencilStoreAction(MTL::StoreAction action) override {
+    this->encode(__func__, [&] { pass_->setStoreAction(RenderPass::kStencil, action); });
+  }
+
+ protected:
+  using Encoder<Interface>::Encoder;
+  std::optional<RenderPass> pass_;
 };
 
 }  // namespace gnomon::metal

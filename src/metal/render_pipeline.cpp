@@ -170,7 +170,7 @@ VkPipeline RenderPipelineImpl::variant(const RenderVariant& wanted) const {
 }
 
 const Module& RenderPipelineImpl::vertexModuleFor(MTL::PrimitiveType primitive) const {
-  if (primitive != MTL::PrimitiveTypePoint || vertex->code().writesPointSize || !rasterises_) return vertexModule_;
+  if (primitive != MTL::PrimitiveTypePoint || vertex->code().writesPointSize) return vertexModule_;
   if (!pointModule_.handle) {
     Spirv code = layout.renumbered(*vertex.get());
     addPointSize(code);

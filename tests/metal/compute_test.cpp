@@ -192,6 +192,34 @@ TEST_F(Kernels, AnArgumentBufferHoldsPointersAndConstants) {
   EXPECT_EQ(valuesOf<float>(out), (Floats{20, 30}));
 }
 
+TEST_F(Kernels, ArgumentDescriptorsLayOutAsTheStructDoes) {
+  const std::pair<MTL::DataType, size_t> members[] = {
+      {MTL::DataTypeHalf, 0}, {MTL::DataTypeFloat2x3, 0}, {MTL::DataTypeUInt, 3}, {MTL::DataTypePointer, 0}};
+  std::vector<const NS::Object*> descriptors;
+  for (const auto& [type, length] : members) {
+    MTL::ArgumentDescriptor* descriptor = MTL::ArgumentDescriptor::argumentDescriptor();
+    descriptor->setDataType(type);
+    descriptor->setArrayLength(length);
+    descriptor->setIndex(descriptors.size() * 10);
+    descriptors.push_back(descriptor);
+  }
+  MTL::ArgumentEncoder* arguments = device->newArgumentEncoder(NS::Array::array(descriptors.data(), 4))->autorelease();
+  MTL::Buffer* table = zeros(arguments->encodedLength());
+  MTL::Buffer* out = zeros(8);
+  arguments->setArgumentBuffer(table, 0);
+  *static_cast<uint32_t*>(arguments->constantData(22)) = 77;
+  arguments->setBuffer(out, 0, 30);
+  compute(kernel(R"(
+    struct Arguments { half a; float2x3 b; uint c[3]; device uint* out; };
+    kernel void run(constant Arguments& a) { a.out[0] = a.c[2]; a.out[1] = sizeof(Arguments); })"),
+          [&](Compute* encoder) {
+            encoder->setBuffer(table, 0, 0);
+            encoder->useResource(out, MTL::ResourceUsageWrite);
+            encoder->dispatchThreads(kOne, kOne);
+          });
+  EXPECT_EQ(valuesOf<uint32_t>(out), (Words{77, static_cast<uint32_t>(arguments->encodedLength())}));
+}
+
 TEST_F(Kernels, AnArgumentBufferHoldsTexturesOnTier2) {
   const char* source = R"(
     struct Material { texture2d<float> image; sampler filter; };

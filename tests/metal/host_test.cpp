@@ -85,6 +85,12 @@ TEST_F(Host, UrlsAndBundlesNameFiles) {
   EXPECT_EQ(NS::Bundle::mainBundle()->executablePath()->utf8String(), folder + "/" + program_invocation_short_name);
 }
 
+TEST_F(Host, ProcessInfoDescribesThisProcess) {
+  const NS::ProcessInfo* process = NS::ProcessInfo::processInfo();
+  EXPECT_STREQ(process->arguments()->object<NS::String>(0)->utf8String(), program_invocation_name);
+  EXPECT_STREQ(process->environment()->object<NS::String>(text("PATH"))->utf8String(), std::getenv("PATH"));
+}
+
 TEST_F(Host, DescriptorsHaveMetalsDefaultsAndCopyDeeply) {
   MTL::RenderPassDescriptor* original = MTL::RenderPassDescriptor::renderPassDescriptor();
   EXPECT_EQ(original->depthAttachment()->clearDepth(), 1);

@@ -1,4 +1,7 @@
 // Draws, fixed-function state and render passes.
+#include <optional>
+#include <thread>
+
 #include "metal/harness.h"
 
 namespace gnomon::testing {
@@ -353,6 +356,28 @@ TEST_F(Raster, ArgumentsOutliveAChangeOfPipeline) {
                     }
                   }),
             "WWWW GGGG WWWW GGGG");
+}
+
+TEST_F(Raster, ThePartsOfAParallelPassRunInTheOrderMade) {
+  MTL::RenderPipelineState* pipeline = build(describePipeline());
+  MTL::Texture* target = texture();
+  MTL::RenderPassDescriptor* descriptor = pass(target);
+  descriptor->colorAttachments()->object(0)->setClearColor({0, 0, 1, 1});
+  submit([&](MTL::CommandBuffer* commands) {
+    MTL::ParallelRenderCommandEncoder* whole = commands->parallelRenderCommandEncoder(descriptor);
+    Render* under = whole->renderCommandEncoder();
+    Render* over = whole->renderCommandEncoder();
+    const auto encode = [&](Render* part, const Rectangle& rectangle) {
+      part->setRenderPipelineState(pipeline);
+      draw(part, rectangle);
+      part->endEncoding();
+    };
+    std::thread other(encode, over, Rectangle{{-1, 1, 1, 0}, kGreen});
+    encode(under, {kLeftHalf, kRed});
+    other.join();
+    whole->endEncoding();
+  });
+  EXPECT_EQ(picture(target), "GGGG GGGG RRBB RRBB");
 }
 
 TEST_F(Raster, NothingIsDrawnForZeroCounts) {

@@ -316,6 +316,14 @@ TEST_F(Rules, NotCommitted) {
 }
 
 TEST_F(Rules, EncoderOpen) {
+  Render* part = nullptr;
+  expectFailed(submit([&](MTL::CommandBuffer* commands) {
+                 MTL::ParallelRenderCommandEncoder* whole = commands->parallelRenderCommandEncoder(pass(texture()));
+                 part = whole->renderCommandEncoder();
+                 whole->endEncoding();
+               }),
+               {"endEncoding"});
+  part->endEncoding();
   expectFailed(submit([](MTL::CommandBuffer* commands) {
                  Blit* first = commands->blitCommandEncoder();
                  commands->computeCommandEncoder()->endEncoding();

@@ -20,6 +20,7 @@ constexpr std::string_view kHarmlessMessages[] = {
     "OutputNotConsumed",  // A colour output with no attachment.
     "InputNotProduced",   // An attachment with no output, or a varying that a function constant leaves out.
     "VkWriteDescriptorSet-descriptorType-00333",  // Lavapipe's storage range: see readProperties().
+    "OpTypeImage-07028",  // Lavapipe 22.3 reads storage images of any format, but does not say so.
 };
 
 thread_local bool recordingUnordered = false;

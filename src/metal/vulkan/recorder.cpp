@@ -80,6 +80,12 @@ std::vector<VkCommandBuffer> Recorder::takeCommands() {
   return std::exchange(ended_, {});
 }
 
+void Recorder::append(std::shared_ptr<Recorder> other) {
+  cut();
+  std::ranges::copy(other->takeCommands(), std::back_inserter(ended_));
+  appended_.push_back(std::move(other));
+}
+
 void Recorder::nextChunk() {
   if (chunksUsed_ == chunks_.size()) {
     chunks_.push_back(NS::TransferPtr(new GpuBuffer(allocator_, kChunkSize, MemoryKind::Upload)));
@@ -126,6 +132,7 @@ void Recorder::reset() {
   scratchUsed_ = kChunkSize;
   ended_.clear();
   kept_.clear();
+  appended_.clear();
 }
 
 }  // namespace gnomon::metal

@@ -1,6 +1,8 @@
 // What recording one Metal command buffer needs from Vulkan. Recorders are reused.
 #pragma once
 
+#include <memory>
+
 #include "metal/vulkan/memory.h"
 
 namespace gnomon::metal {
@@ -29,6 +31,9 @@ class Recorder {
   VkCommandBuffer prologue();
   // Cuts, and hands over what has been recorded since the last call.
   std::vector<VkCommandBuffer> takeCommands();
+
+  // Cuts, continues with the commands of another recorder, and keeps that one until reset().
+  void append(std::shared_ptr<Recorder> other);
 
   // The size is a multiple of GpuBuffer::kPadding, and at most 64 KiB.
   Scratch allocate(uint64_t size) {
@@ -72,6 +77,7 @@ class Recorder {
   uint32_t occlusionQueriesUsed_ = 0;
   OwnedQueryPool timestamps_;
   std::vector<NS::SharedPtr<NS::Object>> kept_;
+  std::vector<std::shared_ptr<Recorder>> appended_;
 };
 
 }  // namespace gnomon::metal

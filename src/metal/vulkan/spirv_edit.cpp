@@ -78,11 +78,12 @@ void addPointSize(Spirv& code) {
       operands.push_back(variable);
     }
     if (op == spv::OpTypeFloat && operands.at(1) == 32) floatType = operands[0];
-    // A vertex function always has a decoration and the float type, for its position.
-    if (op == spv::OpDecorate && !std::exchange(decorated, true)) {
+    const bool isType = op >= spv::OpTypeVoid && op <= spv::OpTypeForwardPointer;
+    if (isType && !std::exchange(decorated, true)) {
       append(edited, spv::OpDecorate, {variable, spv::DecorationBuiltIn, spv::BuiltInPointSize});
     }
     if (op == spv::OpFunction && std::exchange(function, operands.at(1)) == 0) {
+      if (floatType == 0) append(edited, spv::OpTypeFloat, {floatType = newId(), 32});
       const uint32_t pointer = newId();
       append(edited, spv::OpTypePointer, {pointer, spv::StorageClassOutput, floatType});
       append(edited, spv::OpConstant, {floatType, one, std::bit_cast<uint32_t>(1.0F)});
