@@ -231,7 +231,9 @@ TEST_F(Formats, FbxEmbedsTextures) {
 }
 
 TEST_F(Formats, FbxKeepsItsDiffuseColour) {
-  const std::string file = replaced(readText(kModels / "FBX/cubes_with_names.fbx"), R"("DiffuseColor", "Color", "", "A",)", R"("DiffuseColor", "Color", "", "A",0.25,0.5,1,)");
+  const std::string file =
+      replaced(readText(kModels / "FBX/cubes_with_names.fbx"), R"("DiffuseColor", "Color", "", "A",)",
+               R"("DiffuseColor", "Color", "", "A",0.25,0.5,1,)");
   const Float4 color = load(file, "a.fbx").materials.at(0).baseColor;
   EXPECT_TRUE(color[0] > 0.1 && color[1] == 2 * color[0] && color[2] == 4 * color[0]);
 }

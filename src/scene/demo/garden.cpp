@@ -47,7 +47,7 @@ class Garden {
     kWarmPaving,
     kDarkPaving,
     kBrass,
-    kPatina,
+    kEnamel,
     kWood,
     kClay,
     kLawn,
@@ -91,8 +91,8 @@ class Garden {
         rough("paving", {0.8F, 0.66F, 0.48F, 1}, 0.85F),
         rough("warm paving", {0.78F, 0.59F, 0.41F, 1}, 0.85F),
         rough("dark paving", {0.68F, 0.57F, 0.43F, 1}, 0.85F),
-        {.name = "brass", .baseColor = {1, 0.62F, 0.16F, 1}, .metallic = 0.6F, .roughness = 0.38F},
-        {.name = "patina", .baseColor = {0.3F, 0.56F, 0.46F, 1}, .roughness = 0.6F},
+        {.name = "brass", .baseColor = {0.72F, 0.38F, 0.09F, 1}, .metallic = 0.6F, .roughness = 0.38F},
+        {.name = "enamel", .baseColor = {0.92F, 0.84F, 0.62F, 1}, .roughness = 0.6F},
         rough("wood", {0.26F, 0.15F, 0.08F, 1}, 0.7F),
         rough("clay", {0.6F, 0.22F, 0.1F, 1}, 0.8F),
         {.name = "lawn", .baseColorTexture = turf},
@@ -174,7 +174,7 @@ class Garden {
               kMarble));
 
     constexpr float kFace = 1.16F;
-    place(add(lathe({{0.58F, 1.14F}, {0.58F, kFace}, {0, kFace}}, 96), kPatina));
+    place(add(lathe({{0.58F, 1.14F}, {0.58F, kFace}, {0, kFace}}, 96), kEnamel));
     for (const float radius : {0.575F, 0.42F}) {
       place(add(lathe({{radius + 0.012F, 1.14F},
                        {radius + 0.012F, kFace + 0.005F},
