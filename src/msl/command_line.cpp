@@ -51,10 +51,12 @@ void setStandard(CommandLine& line, Text name) {
   throw UsageError("unknown language standard '" + name + "': use metal1.0 to metal3.2");
 }
 
+// There is one strict mode, which any of the finer flags can ask for.
 void setMathMode(CommandLine& line, Text mode) {
-  if (mode != "fast" && mode != "relaxed" && mode != "safe")
-    throw UsageError("the math mode must be fast, relaxed or safe");
-  line.options.fastMath = mode == "fast";
+  if (mode == "fast" || mode == "on") return;
+  if (mode != "relaxed" && mode != "safe" && mode != "precise" && mode != "off")
+    throw UsageError("unknown math mode '" + mode + "'");
+  line.options.fastMath = false;
 }
 
 // Where one name begins with another, the longer comes first.
@@ -80,6 +82,8 @@ constexpr Flag kFlags[] = {
     {"-fno-fast-math", Flag::Alone, setFastMath<false>, "",
      "Keep the order of float arithmetic and the handling of NaN"},
     {"-fmetal-math-mode=", Flag::Joined, setMathMode},
+    {"-fmetal-math-fp32-functions=", Flag::Joined, setMathMode},
+    {"-ffp-contract=", Flag::Joined, setMathMode},
     {"-W", Flag::Joined, [](CommandLine& line, Text value) { forward(line, {"-W" + value}); }, "NAME",
      "Set a warning as for Clang: -Wall, -Werror, -Wno-unused"},
     {"-w", Flag::Alone, [](CommandLine& line, Text) { forward(line, {"-w"}); }, "", "Give no warnings"},
@@ -96,6 +100,10 @@ constexpr Flag kFlags[] = {
     {"--help", Flag::Alone, setAction<Action::Help>},
     {"-h", Flag::Alone, setAction<Action::Help>},
     {"-O", Flag::Joined, ignore},
+    {"-fmodules", Flag::Joined, ignore},
+    {"-fno-modules", Flag::Alone, ignore},
+    {"-fimplicit-module-maps", Flag::Alone, ignore},
+    {"-fno-implicit-module-maps", Flag::Alone, ignore},
     {"-g", Flag::Joined, ignore},
     {"-MP", Flag::Alone, ignore},
     {"-x", Flag::JoinedOrSeparate, ignore},
@@ -105,7 +113,7 @@ constexpr Flag kFlags[] = {
     {"-mmacos-version-min=", Flag::Joined, ignore},
     {"-mios-version-min=", Flag::Joined, ignore},
     {"-frecord-sources", Flag::Joined, ignore},
-    {"-fmetal-math-fp32-functions=", Flag::Joined, ignore},
+
     {"-fpreserve-invariance", Flag::Alone, ignore},
 };
 

@@ -23,7 +23,7 @@ using llvm::StringRef;
 
 constexpr uint64_t kMaxInputBytes = 256 << 20;
 // Clang and the lowering recurse as deeply as the source nests. Only the pages in use take memory.
-constexpr unsigned kStackBytes = 1U << 30;
+constexpr unsigned kStackBytes = 256U << 20;
 
 // Calls are inlined across files, so an .air file is preprocessed source. Its first line has the math mode.
 constexpr StringRef kAirHeaders[] = {"// Gnomon object, safe math\n", "// Gnomon object, fast math\n"};

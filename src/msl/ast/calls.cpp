@@ -1,5 +1,7 @@
 // Calls: the operators of vectors, intrinsics, and functions to inline.
+#include <clang/AST/ASTContext.h>
 #include <clang/Basic/Builtins.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "msl/ast/conditions.h"
 #include "msl/ast/lowering.h"
@@ -21,6 +23,32 @@ bool isVectorOperator(const CXXOperatorCallExpr& call, const FunctionDecl& calle
          isInLibrary(callee);
 }
 
+constexpr uint32_t kMaxRecursion = 64;
+
+bool isInNamespace(const Decl& decl, StringRef name) {
+  const auto* parent = dyn_cast<NamespaceDecl>(decl.getDeclContext());
+  return parent && parent->getName() == name;
+}
+
+bool asksForPrecision(const CallExpr& call) {
+  const auto* name = dyn_cast<DeclRefExpr>(call.getCallee()->IgnoreParenImpCasts());
+  const NamespaceDecl* qualifier = name && name->getQualifier() ? name->getQualifier()->getAsNamespace() : nullptr;
+  return qualifier && qualifier->getName() == "precise" && isInNamespace(*qualifier, "metal");
+}
+
+// The function of metal::__precise that stands in for one of metal, or else that one.
+const FunctionDecl* preciseVersionOf(const FunctionDecl& function) {
+  if (!isInNamespace(function, "metal") || !isInLibrary(function)) return &function;
+  ASTContext& context = function.getASTContext();
+  const auto* precise =
+      cast<NamespaceDecl>(function.getDeclContext()->lookup(&context.Idents.get("__precise")).front());
+  for (const NamedDecl* candidate : precise->lookup(function.getDeclName())) {
+    const FunctionDecl* version = candidate->getAsFunction();
+    if (version && context.hasSameType(version->getType(), function.getType())) return version;
+  }
+  return &function;
+}
+
 // The expression of a body that does nothing but return it.
 const Expr* onlyResultOf(const Stmt* body) {
   const auto* block = dyn_cast<CompoundStmt>(body);
@@ -40,6 +68,8 @@ Value Lowering::call(const CallExpr* expression, const Handle* destination) {
   if (callee->getBuiltinID() == clang::Builtin::BI__builtin_expect) return value(expression->getArg(0));
 
   ArrayRef<const Expr*> arguments(expression->getArgs(), expression->getNumArgs());
+  const llvm::SaveAndRestore mode(b().fastMath, b().fastMath && !asksForPrecision(*expression));
+  if (!b().fastMath && !isInNamespace(*frame_->owner, "__precise")) callee = preciseVersionOf(*callee);
   const auto* method = dyn_cast<CXXMethodDecl>(callee);
   const Expr* object = nullptr;
   if (const auto* memberCall = dyn_cast<CXXMemberCallExpr>(expression))
@@ -85,7 +115,7 @@ Value Lowering::callVectorOperator(const CXXOperatorCallExpr* expression) {
 
 Value Lowering::callLibrary(const FunctionDecl& callee, const CallExpr* expression, const Expr* object,
                             ArrayRef<const Expr*> arguments) {
-  IntrinsicCall intrinsic{.name = callee.getIdentifier() ? callee.getName() : "operator", .fastMath = fastMath_};
+  IntrinsicCall intrinsic{.name = callee.getIdentifier() ? callee.getName() : "operator"};
   const auto addLeaves = [&](StringRef name, const Handle& whole, const Layout& layout) {
     layout.forEachLeaf([&](uint32_t offset, const Layout& leaf) {
       intrinsic.arguments.push_back({name, &leaf, memory_.load(whole.member(offset), leaf)});
@@ -119,9 +149,12 @@ Value Lowering::inlineCall(const FunctionDecl& callee, const void* site, const H
   const FunctionDecl* function = nullptr;
   if (!callee.hasBody(function)) function = cast_or_null<FunctionDecl>(linker_(callee));
   if (!function) throw LoweringError("no file of the library defines '" + callee.getQualifiedNameAsString() + "'");
-  for (const Frame* frame = frame_; frame; frame = frame->caller) {
-    if (frame->owner == function)
-      throw LoweringError("Gnomon does not support recursion, and '" + callee.getNameAsString() + "' calls itself");
+  // Recursion can be inlined when constants end it.
+  uint32_t depth = 0;
+  for (const Frame* frame = frame_; frame; frame = frame->caller) depth += frame->owner == function;
+  if (depth == kMaxRecursion) {
+    throw LoweringError("Gnomon does not support recursion yet, unless constants end it: '" + callee.getNameAsString() +
+                        "' calls itself");
   }
   // The arguments are evaluated in the caller's frame, into objects that belong to the callee's.
   const Memory::Key key{site, frame_->instance};

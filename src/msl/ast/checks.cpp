@@ -14,6 +14,8 @@ namespace {
 
 using namespace clang;
 
+constexpr const char* kSwizzleReference = "a reference that is not const cannot bind to a swizzle";
+
 const char* nameOf(LangAS space) {
   return space == kDeviceSpace        ? "device"
          : space == kConstantSpace    ? "constant"
@@ -36,6 +38,8 @@ bool acceptsAnySpace(const Stmt& parent) {
   return callee && (callee->isDefaulted() || isInLibrary(*callee));
 }
 
+bool isSwizzle(const Expr& expression) { return isa<ExtVectorElementExpr>(expression.IgnoreParenImpCasts()); }
+
 bool repeatsComponent(const Expr& target) {
   const auto* swizzle = dyn_cast<ExtVectorElementExpr>(target.IgnoreParenImpCasts());
   return swizzle && (swizzle->containsDuplicateElements() || repeatsComponent(*swizzle->getBase()));
@@ -57,6 +61,7 @@ class Checker {
     if (const auto* variable = dyn_cast<VarDecl>(&decl)) checkVariable(*variable);
     const auto* function = dyn_cast<FunctionDecl>(&decl);
     if (!function || function->isDefaulted() || !function->doesThisDeclarationHaveABody()) return;
+    if (function->isMain()) error(function->getLocation(), "a Metal function cannot be named 'main'");
     walk(function->getBody(), false);
     if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function)) {
       for (const CXXCtorInitializer* initialiser : constructor->inits()) walk(initialiser->getInit(), false);
@@ -72,9 +77,10 @@ class Checker {
     const QualType written = decl.getTypeSourceInfo() ? decl.getTypeSourceInfo()->getType() : QualType();
     if (written.isNull() || !isa<PointerType, ReferenceType>(written.getTypePtr())) return;
     const QualType pointee = written->getPointeeType();
-    const bool mayBringSpace =
-        pointee->isDependentType() || pointee->getContainedAutoType() || pointee->isPointerType() ||
-        isa<SubstTemplateTypeParmType, DecltypeType>(pointee.getTypePtr()) || pointee->isFunctionType();
+    const bool mayBringSpace = pointee->isDependentType() || pointee->getContainedAutoType() ||
+                               pointee->getBaseElementTypeUnsafe()->isPointerType() ||
+                               isa<SubstTemplateTypeParmType, DecltypeType>(pointee.getTypePtr()) ||
+                               pointee->isFunctionType();
     const auto* function = dyn_cast<FunctionDecl>(decl.getDeclContext());
     if (mayBringSpace || pointee.hasAddressSpace() || findAttribute(decl, "thread") || decl.isTemplated() ||
         (function && (function->isImplicit() || function->isTemplateInstantiation())) ||
@@ -87,7 +93,17 @@ class Checker {
 
   void checkVariable(const VarDecl& variable) {
     const QualType type = variable.getType();
+    if (type->isLValueReferenceType() && !type->getPointeeType().isConstQualified() && variable.getInit() &&
+        isSwizzle(*variable.getInit())) {
+      error(variable.getLocation(), kSwizzleReference);
+    }
     if (!variable.hasGlobalStorage()) return;
+    for (const Attribute& attribute : attributesOf(variable)) {
+      if (llvm::is_contained({"function_constant", "thread", "coherent"}, attribute.name)) continue;
+      return error(variable.getLocation(),
+                   fmt::format("Gnomon does not support [[{}]] at program scope yet: make it an argument",
+                               attribute.name.str()));
+    }
     const LangAS space = type.getAddressSpace();
     if (variable.isStaticLocal()) {
       if (space != kThreadgroupSpace && !type.isConstant(unit_.context()))
@@ -140,15 +156,15 @@ class Checker {
     }
     for (const auto& [parameter, argument] : llvm::zip(callee->parameters(), call.arguments())) {
       const QualType type = parameter->getType();
-      if (type->isLValueReferenceType() && !type->getPointeeType().isConstQualified() &&
-          isa<ExtVectorElementExpr>(argument->IgnoreParenImpCasts())) {
-        error(argument->getExprLoc(), "a reference that is not const cannot bind to a swizzle");
+      if (type->isLValueReferenceType() && !type->getPointeeType().isConstQualified() && isSwizzle(*argument)) {
+        error(argument->getExprLoc(), kSwizzleReference);
       }
     }
   }
 
   // The short constructors of vectors are there for braces alone.
   void checkConstruction(const CXXConstructExpr& construction) {
+    if (libraryTypeOf(construction.getType()) == LibraryType::Matrix) return checkColumns(construction);
     if (!isVector(construction.getType()) || construction.isListInitialization() || construction.getNumArgs() < 2)
       return;
     uint32_t count = 0;
@@ -159,8 +175,36 @@ class Checker {
       error(construction.getExprLoc(), fmt::format("this vector needs {} components, and is given {}", wanted, count));
   }
 
+  void checkColumns(const CXXConstructExpr& matrix) {
+    for (const Expr* argument : matrix.arguments()) {
+      const auto* column = dyn_cast<CXXConstructExpr>(argument->IgnoreImplicit());
+      if (column && column->getParenOrBraceRange().isInvalid() && column->getNumArgs() == 1 &&
+          column->getArg(0)->getType()->isArithmeticType()) {
+        return error(argument->getExprLoc(), "a matrix needs a vector for each column, or a scalar for each component");
+      }
+    }
+  }
+
+  void checkSubscript(const ArraySubscriptExpr& subscript) {
+    const auto* elements = dyn_cast<MemberExpr>(subscript.getBase()->IgnoreParenImpCasts());
+    const LibraryType kind = elements ? libraryTypeOf(elements->getBase()->getType()) : LibraryType::None;
+    Expr::EvalResult index;
+    if (kind != LibraryType::Matrix || !subscript.getIdx()->EvaluateAsInt(index, unit_.context())) return;
+    if (index.Val.getInt().uge(componentCount(elements->getBase()->getType()))) {
+      error(subscript.getIdx()->getExprLoc(),
+            fmt::format("this matrix has no column {}", index.Val.getInt().getExtValue()));
+    }
+  }
+
   void walk(const Stmt* statement, bool allowsAnySpace) {
     if (!statement) return;
+    if (const auto* subscript = dyn_cast<ArraySubscriptExpr>(statement);
+        subscript && !subscript->isInstantiationDependent())
+      checkSubscript(*subscript);
+    if (const auto* address = dyn_cast<UnaryOperator>(statement);
+        address && address->getOpcode() == UO_AddrOf && isSwizzle(*address->getSubExpr())) {
+      error(address->getExprLoc(), "a swizzle has no address");
+    }
     if (const auto* cast = dyn_cast<CastExpr>(statement); cast && !allowsAnySpace) checkSpaces(*cast);
     if (const auto* call = dyn_cast<CallExpr>(statement)) checkCall(*call);
     if (const auto* construction = dyn_cast<CXXConstructExpr>(statement)) checkConstruction(*construction);

@@ -157,7 +157,7 @@ Value Lowering::constructLeaf(const CXXConstructExpr* expression) {
     if (part.type.count == layout.type.count) return converted;
     components.append(b().components(converted));
   }
-  // Braces leave the other components zero, as they do for an array.
+  // Braces leave the other components zero, as they do for an array. A longer vector loses its last ones.
   components.resize(layout.type.count,
                     expression->isListInitialization() ? b().constant(layout.type.scalar(), 0) : components[0]);
   return b().compose(components);

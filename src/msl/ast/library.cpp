@@ -75,7 +75,11 @@ SmallVector<uint8_t, 4> lanesOf(StringRef swizzle) {
 uint32_t Attribute::index(const ASTContext& context, uint32_t limit) const {
   Expr::EvalResult result;
   if (!argument->EvaluateAsInt(result, context)) {
-    throw SourceError(location, fmt::format("the argument of '{}' must be an integer constant", name.str()));
+    throw SourceError(
+        location,
+        fmt::format(
+            "the argument of '{}' must be an integer constant (Gnomon does not support a function constant here yet)",
+            name.str()));
   }
   const int64_t value = result.Val.getInt().getExtValue();
   if (value < 0 || value >= limit) {

@@ -126,6 +126,9 @@ Handle Lowering::global(const VarDecl& declared) {
   }
   if (const auto found = globals_.find(variable); found != globals_.end()) return found->second;
 
+  if (declared.hasLocalStorage() && (isa<ParmVarDecl>(declared) || !type.isConstant(context()))) {
+    throw LoweringError("a constant cannot depend on the variable '" + declared.getNameAsString() + "'");
+  }
   const auto constant = functionConstantOf(declared, types_);
   const VarDecl* definition = variable;
   const Expr* initialiser = variable->getAnyInitializer(definition);

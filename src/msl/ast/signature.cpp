@@ -46,11 +46,6 @@ std::optional<std::pair<QualType, uint32_t>> asArray(const clang::ASTContext& co
   return {{templateArgument(type, 0).getAsType(), componentCount(type)}};
 }
 
-bool holdsHandles(const Layout& layout) {
-  return layout.isHandle() || (layout.element && holdsHandles(*layout.element)) ||
-         llvm::any_of(layout.fields, [](const Layout::Field& field) { return holdsHandles(*field.layout); });
-}
-
 // The indices of one kind that a function has handed out. Optional arguments may share.
 class IndexSpace {
  public:
@@ -220,6 +215,11 @@ class Reader {
     fail(item.decl, "Gnomon does not support programmable blending yet, which a [[color]] argument needs");
   }
 
+  void refuseOrdering(const ValueDecl& resource) const {
+    if (stage() != Stage::Fragment || !findAttribute(resource, "raster_order_group")) return;
+    fail(resource, "Gnomon does not support raster order groups yet");
+  }
+
   void addStageInput(Item item) {
     if (stage() == Stage::Fragment && addBuiltin(item, BuiltinAttribute::FragmentIn)) return;
     refuseColorInput(item);
@@ -277,12 +277,15 @@ class Reader {
     Port& port = item.port;
     Binding& binding = port.binding;
     port.kind = Port::Bound;
-    port.isCoherent = findAttribute(item.decl, "coherent") || findAttribute(item.decl, "raster_order_group");
     binding.name = item.name;
     binding.binding = signature_.inputs.size();
     const auto array = asArray(context_, item.type);
     const Layout& element = array ? types_.of(array->first) : *port.layout;
     binding.arrayLength = array ? array->second : 1;
+    port.isCoherent =
+        findAttribute(item.decl, "coherent") ||
+        (element.kind == Layout::Texture && templateArgument(array ? array->first : item.type, 2).getAsIntegral() != 0);
+    refuseOrdering(item.decl);
 
     std::string kind;
     if (element.kind == Layout::Texture) {
@@ -347,7 +350,7 @@ class Reader {
     const bool isUniform = space == kConstantSpace && !binding.isPointer && binding.size <= Buffer::kMaxUniformBytes &&
                            !endsInOpenArray(*port.pointee);
     binding.kind = isUniform ? Binding::Kind::UniformBuffer : Binding::Kind::StorageBuffer;
-    if (holdsHandles(*port.pointee)) {
+    if (port.pointee->holdsHandles()) {
       uint32_t id = 0;
       addMembers(binding, item.decl, stored, "", 0, id);
     }
@@ -371,6 +374,7 @@ class Reader {
     } else if (isPlainStruct(type) && layout.kind == Layout::Struct) {
       const uint32_t first = id;
       for (const clang::FieldDecl* field : type->getAsRecordDecl()->fields()) {
+        refuseOrdering(*field);
         if (const auto attribute = findAttribute(*field, "id")) {
           const uint32_t wanted = first + attribute->index(context_, INT32_MAX);
           if (wanted < id) fail(*field, "the [[id]] of '{}' must be at least {}", field->getNameAsString(), id - first);

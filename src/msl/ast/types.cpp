@@ -77,6 +77,9 @@ Layout Types::makeRecord(QualType type) {
   Layout layout{.kind = Layout::Struct};
   layout.size = checkedSize(record->getASTContext().getASTRecordLayout(record).getSize().getQuantity());
   if (record->isUnion() || llvm::any_of(record->fields(), [](const auto* field) { return field->isBitField(); })) {
+    if (llvm::any_of(record->fields(), [&](const auto* field) { return of(field->getType()).holdsHandles(); })) {
+      throw LoweringError("Gnomon does not support pointers, textures and samplers in unions or beside bit-fields yet");
+    }
     layout.kind = Layout::Union;
     return layout;
   }

@@ -15,6 +15,7 @@ namespace gnomon::msl {
 namespace {
 
 using Level = clang::DiagnosticsEngine::Level;
+using llvm::StringRef;
 
 std::string inMetalTerms(std::string message) {
   static constexpr std::pair<const char*, const char*> kReplacements[] = {
@@ -23,6 +24,8 @@ std::string inMetalTerms(std::string message) {
       {"__local", "threadgroup"},
       {"__private", "thread"},
       {"_Float16", "half"},
+      {"generic address space", "the thread address space"},
+      {"'(const )?__column'", "a matrix's column"},
       {"(metal::)?(packed_)?vec<unsigned ([a-z]+), ([234])>", "\\2u\\3\\4"},
       {"(metal::)?(packed_)?vec<([a-z]+), ([234])>", "\\2\\3\\4"},
       {"(metal::)?matrix<([a-z]+), ([234]), ([234])>", "\\2\\3x\\4"},
@@ -61,7 +64,13 @@ class Printer : public clang::DiagnosticConsumer {
     }
     const clang::FullSourceLoc location(diagnostic.getLocation(), diagnostic.getSourceManager());
     // Each function of the standard library has dozens of overloads.
-    if (level == Level::Note && location.getManager().isLoadedSourceLocation(location)) return;
+    if (level == Level::Note && location.getManager().isLoadedSourceLocation(location)) {
+      skipsNotes_ = StringRef(message).contains("not marked const") || StringRef(message).contains("would lose const");
+      if (skipsNotes_)
+        text_->emitDiagnostic(subject_, level, "constant memory and const values cannot be written", {}, {});
+      return;
+    }
+    if (level != Level::Note) subject_ = location;
 
     std::vector<clang::FixItHint> fixes = diagnostic.getFixItHints();
     skipsNotes_ = isAboutUnknownName(message) && explainUnknownName(location, message, fixes);
@@ -89,6 +98,7 @@ class Printer : public clang::DiagnosticConsumer {
 
   clang::DiagnosticOptions& options_;
   std::unique_ptr<clang::TextDiagnostic> text_;
+  clang::FullSourceLoc subject_;  // Of the last error or warning.
   bool metMissingFeature_ = false;
   bool skipsNotes_ = false;
 };

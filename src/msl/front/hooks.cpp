@@ -134,7 +134,7 @@ void setAddressSpaceOfThis(ASTContext& context, CXXMethodDecl& method, LangAS sp
   const auto* prototype = method.getType()->castAs<FunctionProtoType>();
   FunctionProtoType::ExtProtoInfo info = prototype->getExtProtoInfo();
   info.TypeQuals.setAddressSpace(space);
-  if (space == kConstantSpace) info.TypeQuals.addConst();
+  if (space == kConstantSpace && !isa<CXXConstructorDecl>(method)) info.TypeQuals.addConst();
   method.setType(context.getFunctionType(prototype->getReturnType(), prototype->getParamTypes(), info));
   TypeSourceInfo* written = method.getTypeSourceInfo();  // Instantiation starts from this.
   if (written && isa<FunctionProtoType>(written->getType())) written->overrideType(method.getType());
@@ -153,8 +153,7 @@ struct MethodAddressSpace : ParsedAttrInfo {
                          : name.contains("constant") ? kConstantSpace
                                                      : kThreadgroupSpace;
     auto* method = dyn_cast<CXXMethodDecl>(decl);
-    if (method && !isa<CXXConstructorDecl, CXXDestructorDecl>(method))
-      setAddressSpaceOfThis(sema.Context, *method, space);
+    if (method && !isa<CXXDestructorDecl>(method)) setAddressSpaceOfThis(sema.Context, *method, space);
     return AttributeApplied;
   }
 };
@@ -217,7 +216,9 @@ GNOMON_HOOK("_ZN5clang4Sema25ActOnFinishCXXMemberDeclsEv", void, actOnFinishMemb
     const auto isQualifiedOverload = [&](const CXXMethodDecl* other) {
       return other->getDeclName() == method->getDeclName() && other->getMethodQualifiers().hasAddressSpace();
     };
-    if (method->isStatic() || method->getMethodQualifiers().hasAddressSpace()) continue;
+    if (method->isStatic() || method->isDefaulted() || isa<CXXConstructorDecl>(method) ||
+        method->getMethodQualifiers().hasAddressSpace())
+      continue;
     if (llvm::none_of(methods, isQualifiedOverload)) continue;
     setAddressSpaceOfThis(sema.Context, *method, kThreadSpace);
     Expr* always = CXXBoolLiteralExpr::Create(sema.Context, true, sema.Context.BoolTy, method->getLocation());

@@ -24,7 +24,7 @@ using namespace clang;
 constexpr const char* kLanguageArguments[] = {
     "-triple=spirv64", "-fsycl-is-device", "-xc++", "-std=gnu++17", "-fno-rtti", "-nostdsysteminc", "-nobuiltininc",
     "-fno-builtin", "-fno-validate-pch", "-fpch-instantiate-templates", "-fmodules-embed-all-files", "-ferror-limit",
-    "20", "-fno-spell-checking", "-fno-threadsafe-statics", "-D__METAL__=1", "-D__METAL_MACOS__=1",
+    "20", "-fno-elide-type", "-fno-threadsafe-statics", "-D__METAL__=1", "-D__METAL_MACOS__=1",
     // What Metal allows, and what the rewriter's output provokes.
     "-Wno-c++11-narrowing", "-Wno-c++20-designator", "-Wno-c99-designator", "-Wno-reorder-init-list",
     "-Wno-duplicate-decl-specifier", "-Wno-gcc-compat", "-Wno-ignored-attributes", "-Wno-static-float-init",
@@ -78,8 +78,15 @@ constexpr const char* kHeaders[] = {"metal_stdlib",
                                     "simd/packed.h",
                                     "simd/types.h",
                                     "simd/vector.h",
-                                    "simd/vector_types.h",
-                                    "TargetConditionals.h"};
+                                    "simd/vector_types.h"};
+
+constexpr const char* kTargetConditionals =
+    "#define TARGET_OS_MAC 1\n#define TARGET_OS_OSX 1\n#define TARGET_OS_IPHONE 0\n#define TARGET_OS_IOS 0\n"
+    "#define TARGET_OS_TV 0\n#define TARGET_OS_MACCATALYST 0\n#define TARGET_OS_SIMULATOR 0\n"
+    "#define TARGET_OS_VISION 0\n";
+
+// Macros can expand a few lines into more tokens than memory holds.
+constexpr size_t kMaxTokens = 10'000'000;
 
 void report(DiagnosticsEngine& diagnostics, SourceLocation location, const std::string& message) {
   diagnostics.Report(location, diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "%0")) << message;
@@ -110,9 +117,11 @@ bool configure(CompilerInstance& instance, const Source& source) {
       source.name, llvm::MemoryBuffer::getMemBufferCopy(source.text, source.name).release());
 
   auto headers = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  for (const char* header : kHeaders) {
-    headers->addFile(llvm::Twine(kHeaderFolder) + "/" + header, 0, llvm::MemoryBuffer::getMemBuffer(""));
-  }
+  const auto addHeader = [&](const char* name, const char* text) {
+    headers->addFile(llvm::Twine(kHeaderFolder) + "/" + name, 0, llvm::MemoryBuffer::getMemBuffer(text));
+  };
+  for (const char* header : kHeaders) addHeader(header, "");
+  addHeader("TargetConditionals.h", kTargetConditionals);
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
   files->pushOverlay(headers);
   instance.createFileManager(files);
@@ -122,18 +131,19 @@ bool configure(CompilerInstance& instance, const Source& source) {
 Token makeToken(Preprocessor& preprocessor, const std::string& text, SourceLocation location) {
   Token token;
   token.startToken();
-  token.setLocation(location);
   token.setLength(text.size());
   if (isAsciiIdentifierStart(text[0])) {
     token.setIdentifierInfo(preprocessor.getIdentifierInfo(text));
     token.setKind(token.getIdentifierInfo()->getTokenID());
+    token.setLocation(location);
     return token;
   }
   token.setKind(text[0] == '"' ? tok::string_literal : tok::numeric_constant);
   for (const tok::TokenKind kind : {tok::l_paren, tok::r_paren, tok::l_square, tok::r_square, tok::comma}) {
     if (text == tok::getPunctuatorSpelling(kind)) token.setKind(kind);
   }
-  if (token.isLiteral()) preprocessor.CreateString(text, token, location, location);
+  if (token.isLiteral()) preprocessor.CreateString(text, token);
+  token.setLocation(location);
   return token;
 }
 
@@ -145,6 +155,10 @@ void rewriteInput(Preprocessor& preprocessor) {
   do {
     Token& token = input.emplace_back();
     preprocessor.Lex(token);
+    if (input.size() > kMaxTokens) {
+      return report(preprocessor.getDiagnostics(), token.getLocation(),
+                    "this file expands to more than ten million tokens");
+    }
     std::string_view& spelling = spellings.emplace_back();
     if (token.is(tok::numeric_constant)) {
       spelling = numbers.emplace_back(preprocessor.getSpelling(token));
@@ -191,6 +205,22 @@ class Rewriting : public Action {
       atEnd = parser.ParseTopLevelDecl(group, state);
     instance.getASTConsumer().HandleTranslationUnit(sema.Context);
   }
+};
+
+// `#pragma METAL fp math_mode(safe)` and `#pragma METAL fp contract(off)`. Stricter arithmetic is always right, so
+// they apply to the whole file.
+class MathPragma : public PragmaHandler {
+ public:
+  explicit MathPragma(bool& fastMath) : PragmaHandler("fp"), fastMath_(fastMath) {}
+
+  void HandlePragma(Preprocessor& preprocessor, PragmaIntroducer /*unused*/, Token& token) override {
+    for (; token.isNot(tok::eod); preprocessor.Lex(token)) {
+      if (llvm::is_contained({"safe", "relaxed", "off"}, preprocessor.getSpelling(token))) fastMath_ = false;
+    }
+  }
+
+ private:
+  bool& fastMath_;
 };
 
 class PrintPreprocessed : public PreprocessorFrontendAction {
@@ -246,6 +276,7 @@ Unit::Unit(const Source& source) : compiler_(std::make_unique<Compiler>()), opti
   instance.addDependencyCollector(dependencies);
   hasBegun = configure(instance, source) && action.BeginSourceFile(instance, instance.getFrontendOpts().Inputs[0]);
   if (!hasBegun) return;
+  instance.getPreprocessor().AddPragmaHandler("METAL", new MathPragma(options_.fastMath));
   llvm::consumeError(action.Execute());
   if (hasErrors()) return;
   DeclarationCollector collector(instance.getSourceManager());

@@ -98,6 +98,8 @@ std::string refusalOfUndeclared(std::string_view name) {
       {"rasterisation rate maps", "rasterization_rate_map_data rasterization_rate_map_decoder"},
       {"per-vertex fragment inputs", "vertex_value"},
       {"the bfloat type", "bfloat bfloat2 bfloat3 bfloat4 simdgroup_bfloat8x8"},
+      {"minimum and maximum filtering", "reduction"},
+      {"access to a SIMD-group matrix's elements", "thread_elements"},
       {"shader logging", "os_log os_log_default"},
   };
   return refusal(kFeatures, name);

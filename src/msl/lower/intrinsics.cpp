@@ -60,7 +60,7 @@ Intrinsic glsl(ByType<GLSLstd450> function) {
 // Fast math need not order NaNs.
 Intrinsic ordering(ByType<GLSLstd450> function, GLSLstd450 withNans) {
   return [=](const Context& c) {
-    const bool isExact = !c.call.fastMath && c.result().kind == Type::Float;
+    const bool isExact = !c.b.fastMath && c.result().kind == Type::Float;
     return (isExact ? glsl({withNans}) : glsl(function))(c);
   };
 }
@@ -233,7 +233,6 @@ void addMaths(llvm::StringMap<Intrinsic>& table) {
   table["all"] = reduction(OpAll);
   table["select"] = [](const Context& c) { return c.b.select(c.call[2], c.call[1], c.call[0]); };
   table["as_type"] = reinterpretBits;
-  table["__fast_math"] = [](const Context& c) { return c.b.constant(kBool, c.call.fastMath); };
 }
 
 void addLanes(llvm::StringMap<Intrinsic>& table) {

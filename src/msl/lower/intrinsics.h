@@ -19,7 +19,6 @@ struct IntrinsicCall {
   llvm::StringRef name;
   llvm::SmallVector<Argument, 4> arguments;
   const Layout* result = nullptr;  // None for void.
-  bool fastMath = true;
 
   Id operator[](size_t index) const { return arguments[index].value.id; }
   // The value for a parameter, or none when this overload lacks it.

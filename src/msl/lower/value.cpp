@@ -29,6 +29,11 @@ Layout Layout::number(Type type, bool isPacked) {
   return {.size = slots * type.scalarBytes(), .type = type, .isPacked = isPacked};
 }
 
+bool Layout::holdsHandles() const {
+  return isHandle() || (element && element->holdsHandles()) ||
+         std::ranges::any_of(fields, [](const Field& field) { return field.layout->holdsHandles(); });
+}
+
 void Layout::forEachLeaf(llvm::function_ref<void(uint32_t, const Layout&)> visit, uint32_t start) const {
   if (isLeaf()) return visit(start, *this);
   if (kind == Union) {

@@ -58,6 +58,7 @@ struct Layout {
   metallib::ValueType valueType() const;
   bool isLeaf() const { return kind <= Sampler; }
   bool isHandle() const { return isLeaf() && kind != Number; }
+  bool holdsHandles() const;
   // A union's leaves are the words that it spans.
   void forEachLeaf(llvm::function_ref<void(uint32_t offset, const Layout& leaf)> visit, uint32_t start = 0) const;
 };

@@ -60,10 +60,8 @@ std::optional<spv::Capability> capabilityOf(spv::Op op) {
 
 }  // namespace
 
-Builder::Builder(bool allowContraction)
-    : allowContraction_(allowContraction),
-      facts_(module_.bound),
-      open_{{&module_.prologue, 1, false}, {&module_.body, 2, false}} {}
+Builder::Builder(bool isFast)
+    : fastMath(isFast), facts_(module_.bound), open_{{&module_.prologue, 1, false}, {&module_.body, 2, false}} {}
 
 Id Builder::newId() {
   if (module_.bound == kMaxIds) throw std::length_error("this function is too large once its calls are inlined");
@@ -203,7 +201,7 @@ Id Builder::op(spv::Op op, Type result, const Operands& operands) {
   const Id id = emit(op, effectOf(op), result, operands);
   const bool contracts =
       op == spv::OpFAdd || op == spv::OpFSub || op == spv::OpFMul || op == spv::OpFDiv || op == spv::OpDot;
-  if (contracts && !allowContraction_) decorate(id, spv::DecorationNoContraction);
+  if (contracts && !fastMath) decorate(id, spv::DecorationNoContraction);
   return id;
 }
 

@@ -51,7 +51,8 @@ class Builder {
  public:
   using Code = llvm::function_ref<void()>;
 
-  explicit Builder(bool allowContraction);
+  explicit Builder(bool isFast);
+  bool fastMath;  // Whether drivers may fuse and reorder the float arithmetic that is emitted now.
   Module& module() { return module_; }
 
   // Declarations.
@@ -134,7 +135,6 @@ class Builder {
   Block record(Code code);
   void addConstruct(spv::Op op, const Operands& operands, std::vector<Block> blocks);
 
-  bool allowContraction_;
   Module module_;
   std::vector<Facts> facts_;
   std::vector<OpenRegion> open_;

@@ -50,6 +50,25 @@ inline float3 unpack_unorm565_to_float(ushort x) {
 inline ushort pack_half_to_unorm565(half3 x) { return pack_float_to_unorm565(float3(x)); }
 inline half3 unpack_unorm565_to_half(ushort x) { return half3(unpack_unorm565_to_float(x)); }
 
+// Floats of five exponent bits and no sign are the top of a half.
+inline uint __pack_rg11b10f(float3 x) {
+  const uint3 bits = uint3(as_type<ushort3>(half3(clamp(x, 0.0, float3(65024, 65024, 64512))))) & 0x7fff;
+  const uint3 dropped = uint3(4, 4, 5);
+  return __join(
+      uint4((bits + (uint3(1) << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped << uint3(0, 11, 22), 0));
+}
+inline float3 __unpack_rg11b10f(uint x) {
+  return float3(as_type<half3>(ushort3((uint3(x) >> uint3(0, 11, 22) & 0x7ff) << uint3(4, 4, 5))));
+}
+inline uint __pack_rgb9e5(float3 x) {
+  const float3 c = clamp(x, 0.0, 65408.0);
+  const float largest = max3(c.r, c.g, c.b);
+  int exponent = max(ilogb(largest), -16) + 1;
+  exponent += ldexp(largest, 9 - exponent) >= 511.5;
+  return __join(uint4(uint3(ldexp(c, 9 - exponent) + 0.5), exponent + 15) << uint4(0, 9, 18, 27));
+}
+inline float3 __unpack_rgb9e5(uint x) { return ldexp(float3(uint3(x) >> uint3(0, 9, 18) & 511), int(x >> 27) - 24); }
+
 // Packed pixels as members of buffers. They convert to and from the vector V.
 #define PIXEL(name, Storage, Wide, unpacked, packed) \
   template <class V>                                 \
@@ -65,15 +84,18 @@ inline half3 unpack_unorm565_to_half(ushort x) { return half3(unpack_unorm565_to
 #define NORMALISED(name, Storage, Wide, lowest, highest)                \
   PIXEL(name, Storage, Wide, max(Wide(__bits) / highest, Wide(lowest)), \
         Storage(rint(clamp(x, Wide(lowest), Wide(1)) * highest)))
-#define CHANNELS(prefix, N)                                  \
-  NORMALISED(prefix##8unorm, uchar##N, float##N, 0, 255)     \
-  NORMALISED(prefix##8snorm, char##N, float##N, -1, 127)     \
-  NORMALISED(prefix##16unorm, ushort##N, float##N, 0, 65535) \
-  NORMALISED(prefix##16snorm, short##N, float##N, -1, 32767)
-CHANNELS(r, )
-CHANNELS(rg, 2)
-CHANNELS(rgba, 4)
-PIXEL(srgba8unorm, uint, float4, unpack_srgb_unorm4x8_to_float(__bits), pack_float_to_srgb_unorm4x8(x))
+#define CHANNELS(prefix, packed, N)                                  \
+  NORMALISED(prefix##8unorm, packed##uchar##N, float##N, 0, 255)     \
+  NORMALISED(prefix##8snorm, packed##char##N, float##N, -1, 127)     \
+  NORMALISED(prefix##16unorm, packed##ushort##N, float##N, 0, 65535) \
+  NORMALISED(prefix##16snorm, packed##short##N, float##N, -1, 32767)
+CHANNELS(r, , )
+CHANNELS(rg, packed_, 2)
+CHANNELS(rgba, packed_, 4)
+PIXEL(srgba8unorm, packed_uchar4, float4, unpack_srgb_unorm4x8_to_float(as_type<uint>(__bits)),
+      as_type<uchar4>(pack_float_to_srgb_unorm4x8(x)))
+PIXEL(rg11b10f, uint, float3, __unpack_rg11b10f(__bits), __pack_rg11b10f(x))
+PIXEL(rgb9e5, uint, float3, __unpack_rgb9e5(__bits), __pack_rgb9e5(x))
 PIXEL(rgb10a2, uint, float4, unpack_unorm10a2_to_float(__bits), pack_float_to_unorm10a2(x))
 #undef PIXEL
 #undef NORMALISED

@@ -129,11 +129,11 @@ PROPERTY(is_empty, __is_empty(T))
 PROPERTY(is_trivially_copyable, __is_trivially_copyable(T))
 PROPERTY(is_scalar, __is_scalar(T))
 PROPERTY(is_vector, __components<__remove_cv(T)>::value > 1)
-PROPERTY(is_arithmetic, __is_arithmetic(T))
-PROPERTY(is_integral, __is_integral(T))
-PROPERTY(is_floating_point, __is_floating_point(T))
-PROPERTY(is_signed, __is_signed(T))
-PROPERTY(is_unsigned, __is_unsigned(T))
+PROPERTY(is_arithmetic, __is_arithmetic(make_scalar_t<T>))
+PROPERTY(is_integral, __is_integral(make_scalar_t<T>))
+PROPERTY(is_floating_point, __is_floating_point(make_scalar_t<T>))
+PROPERTY(is_signed, __is_signed(make_scalar_t<T>))
+PROPERTY(is_unsigned, __is_unsigned(make_scalar_t<T>))
 #undef PROPERTY
 
 #define RELATION(name)                            \
@@ -238,6 +238,10 @@ struct array_ref {
 template <class T>
 constexpr array_ref<T> make_array_ref(const T* first, size_t size) {
   return {first, size};
+}
+template <class T, size_t N>
+constexpr array_ref<T> make_array_ref(const T (&elements)[N]) {
+  return elements;
 }
 template <class T, size_t N>
 constexpr array_ref<T> make_array_ref(const array<T, N>& elements) {

@@ -24,7 +24,7 @@ inline T log10(T x) { return log2(x) * 0.301029995663981; }
 inline T pow(T x, T y) {
   const T magnitude = powr(abs(x), y);
   const T signedPower = select(magnitude, -magnitude, x < 0 && __fract(y * 0.5) == 0.5);
-  return select(select(signedPower, T(NAN), x < 0 && y != trunc(y)), T(1), y == 0);
+  return select(select(signedPower, T(NAN), x < 0 && y != trunc(y)), T(1), y == 0 || x == 1);
 }
 
 // The sine of pi * x for x from -0.5 to 0.5.

@@ -61,6 +61,8 @@ struct __vector_operators {
   explicit constexpr Self(vec<U, N> v) : __elements{__VA_ARGS__} {}        \
   template <class U, enable_if_t<!__is_same(T, U), int> = 0>               \
   explicit constexpr Self(packed_vec<U, N> v) : __elements{__VA_ARGS__} {} \
+  template <int M, enable_if_t<(M > N), int> = 0>                          \
+  explicit constexpr Self(vec<T, M> v) : __elements{__VA_ARGS__} {}        \
   template <class = void>                                                  \
   Self(const volatile Self& v);                                            \
   template <class = void>                                                  \
