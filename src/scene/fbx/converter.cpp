@@ -36,7 +36,7 @@ std::vector<float> flat(const Value& value) {
 }
 
 template <class Value>
-Value property(const aiMaterial& material, const char* key, unsigned type, unsigned index, Value fallback) {
+Value property(const aiMaterial& material, const char* key, unsigned type, unsigned index, const Value& fallback) {
   Value value = fallback;
   return material.Get(key, type, index, value) == AI_SUCCESS ? value : fallback;  // A failure clears a colour.
 }

@@ -80,7 +80,7 @@ void forEachLine(std::string_view whole, std::string_view part, const Visit& vis
     try {
       visit(Words(line));
     } catch (const Error& error) {
-      throw Error(fmt::format("line {}: {}", lineNumber(whole, line.data()), error.what()));
+      throw Error(fmt::format("line {}: {}", lineNumber(whole, line.begin()), error.what()));
     }
   }
 }
