@@ -29,6 +29,17 @@ void checkTexture(const Argument& argument, uint32_t index, const TextureImpl& t
 
 }  // namespace
 
+void Arguments::setBytes(uint32_t stage, const void* bytes, uint64_t length, uint64_t index) {
+  constexpr uint64_t kMostBytes = 4096;
+  if (length > kMostBytes) fail(Rule::BytesTooLong, length);
+  if (length == 0) return setBuffer(stage, nullptr, 0, index);
+  const uint64_t padded = alignUp(length, GpuBuffer::kPadding);
+  const Recorder::Scratch copy = recording_.recorder->allocate(padded);
+  copyPadded(copy.mapped, required(bytes, "the pointer to the bytes"), length);
+  change(stage, index) = {{copy.buffer, copy.offset, padded}, length};
+  replaceable_ |= bufferBit(stage, index);
+}
+
 void Arguments::setBuffer(uint32_t stage, const MTL::Buffer* buffer, uint64_t offset, uint64_t index) {
   if (!buffer) {
     change(stage, index) = {};
@@ -38,13 +49,13 @@ void Arguments::setBuffer(uint32_t stage, const MTL::Buffer* buffer, uint64_t of
   source.requireRange("the binding", offset, 0);
   BufferSlot& slot = change(stage, index);
   if (slot.source != &source) recording_.recorder->keep(buffer);
-  slot = {source.handle(), 0, source.length(), offset, &source};
+  slot = {{source.handle(), 0, alignUp(source.length(), GpuBuffer::kPadding)}, source.length(), offset, &source};
 }
 
 void Arguments::setBufferOffset(uint32_t stage, uint64_t offset, uint64_t index) {
   requireAtMost("the buffer index", index, metallib::kBufferIndices - 1);
   const BufferSlot& slot = buffers_[stage][index];
-  required(slot.buffer, "the buffer at that index");
+  required(slot.buffer(), "the buffer at that index");
   if (offset > slot.length) {
     fail(Rule::BufferOverrun, "the binding", 0, offset, describe("buffer", slot.source), slot.length);
   }
@@ -92,10 +103,10 @@ VkDescriptorBufferInfo Arguments::copyUniform(const Argument& argument, const Bu
   std::memset(copy.mapped + size, 0, padded - size);
   const VkBufferCopy region{slot.position(), copy.offset, size};
   if (recording_.isInsideRenderPass) {
-    vkCmdCopyBuffer(recording_.recorder->prologue(), slot.buffer, copy.buffer, 1, &region);
+    vkCmdCopyBuffer(recording_.recorder->prologue(), slot.buffer(), copy.buffer, 1, &region);
   } else {
     barrier(commands);
-    vkCmdCopyBuffer(commands, slot.buffer, copy.buffer, 1, &region);
+    vkCmdCopyBuffer(commands, slot.buffer(), copy.buffer, 1, &region);
     barrier(commands);
     copied_ |= argument.trigger;
   }
@@ -109,7 +120,7 @@ VkDescriptorBufferInfo Arguments::describeStorage(const Argument& argument, cons
     requireMultiple("the buffer offset", remainder, std::clamp(argument.binding->alignment, 1U, 16U));
     withRemainders_ |= argument.trigger;
   }
-  return {slot.buffer, slot.position() - remainder, slot.paddedRemaining() + remainder};
+  return {slot.buffer(), slot.position() - remainder, slot.paddedRemaining() + remainder};
 }
 
 inline VkDescriptorBufferInfo Arguments::describeBuffer(const Argument& argument, VkCommandBuffer commands,
@@ -118,7 +129,7 @@ inline VkDescriptorBufferInfo Arguments::describeBuffer(const Argument& argument
   if (!argument.trigger) return kNull;
   const metallib::Binding& binding = *argument.binding;
   const BufferSlot& slot = bufferFor(argument.stage, binding.index, argument.function, binding.name);
-  if (slot.remaining() < binding.size && slot.buffer) {
+  if (slot.remaining() < binding.size && slot.buffer()) {
     warn(site, Rule::BufferTooShort, argument.function, binding.name.c_str(), binding.index, binding.typeName.c_str(),
          binding.size, slot.remaining());
   }
@@ -130,7 +141,7 @@ inline VkDescriptorBufferInfo Arguments::describeBuffer(const Argument& argument
   if (binding.kind == Kind::StorageBuffer) return describeStorage(argument, slot);
   const VkPhysicalDeviceLimits& limits = context_.adapter.limits;
   if (slot.position() & (limits.minUniformBufferOffsetAlignment - 1)) return copyUniform(argument, slot, commands);
-  return {slot.buffer, slot.position(), std::min<uint64_t>(slot.paddedRemaining(), limits.maxUniformBufferRange)};
+  return {slot.buffer(), slot.position(), std::min<uint64_t>(slot.paddedRemaining(), limits.maxUniformBufferRange)};
 }
 
 VkDescriptorImageInfo Arguments::describeImage(const Argument& argument, uint32_t element, const Site& site) const {
@@ -157,6 +168,33 @@ VkDescriptorImageInfo Arguments::describeImage(const Argument& argument, uint32_
   }
   texture->warnIfDiscarded(site);
   return {nullptr, texture->sampledView(), VK_IMAGE_LAYOUT_GENERAL};
+}
+
+void Arguments::bind(const ArgumentLayout& layout, VkCommandBuffer commands, const Site& site) {
+  changed_ |= std::exchange(replaced_, 0);
+  if (&layout != bound_) repeated_ = 0;
+  if (&layout != bound_ || (changed_ & layout.slots)) update(layout, commands, site);
+  changed_ = copied_;
+}
+
+void Arguments::prepareRepeat(SlotMask slots) {
+  slots &= replaceable_;
+  if (slots == 0 || slots == repeated_ || !bound_->isPushed) return;
+  repeated_ = repeatCount_ = 0;
+  for (const Argument& argument : bound_->arguments) {
+    if (!(argument.trigger & slots)) continue;
+    if (repeatCount_ == repeats_.size()) return;
+    repeats_[repeatCount_++] = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                nullptr,
+                                nullptr,
+                                argument.number,
+                                0,
+                                1,
+                                argument.type,
+                                nullptr,
+                                &buffers_[argument.stage][argument.binding->index].whole};
+  }
+  if (repeatCount_ > 0) repeated_ = slots;
 }
 
 void Arguments::update(const ArgumentLayout& layout, VkCommandBuffer commands, const Site& site) {
@@ -207,7 +245,7 @@ void Arguments::touchAll(Hazards& hazards) const {
         if (texture) hazards.touch(&texture->image(), binding.kind == Kind::StorageTexture);
       }
     } else if (argument.trigger && binding.kind <= Kind::StorageBuffer) {
-      if (VkBuffer buffer = buffers_[0][binding.index].buffer) hazards.touch(buffer, binding.written);
+      if (VkBuffer buffer = buffers_[0][binding.index].buffer()) hazards.touch(buffer, binding.written);
     }
   }
 }

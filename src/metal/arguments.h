@@ -11,32 +11,36 @@
 namespace gnomon::metal {
 
 struct BufferSlot {
-  VkBuffer buffer = nullptr;
-  uint64_t start = 0;  // Bytes lie inside a larger buffer.
+  VkDescriptorBufferInfo whole{};  // With its padding. Bytes lie inside a larger buffer.
   uint64_t length = 0;
   uint64_t offset = 0;
   const BufferImpl* source = nullptr;  // Null for bytes.
 
-  uint64_t position() const { return start + offset; }
+  VkBuffer buffer() const { return whole.buffer; }
+  uint64_t position() const { return whole.offset + offset; }
   uint64_t remaining() const { return length - offset; }
-  uint64_t paddedRemaining() const { return alignUp(length, GpuBuffer::kPadding) - offset; }
+  uint64_t paddedRemaining() const { return whole.range - offset; }
 };
 
 class Arguments {
  public:
   Arguments(Context& context, Recording& recording) : context_(context), recording_(recording) {}
 
-  void setBytes(uint32_t stage, const void* bytes, uint64_t length, uint64_t index) {
-    constexpr uint64_t kMostBytes = 4096;
-    if (length > kMostBytes) fail(Rule::BytesTooLong, length);
-    if (length == 0) return setBuffer(stage, nullptr, 0, index);
-    required(bytes, "the pointer to the bytes");
-    const uint64_t padded = alignUp(length, GpuBuffer::kPadding);
-    const Recorder::Scratch copy = recording_.recorder->allocate(padded);
-    if (padded != length) std::memset(copy.mapped + padded - GpuBuffer::kPadding, 0, GpuBuffer::kPadding);
-    std::memcpy(copy.mapped, bytes, length);
-    change(stage, index) = {copy.buffer, copy.offset, length};
+  // The commonest call of all: new bytes in place of as many old ones. Nothing about them needs checking again.
+  // False when it is any other, which is for setBytes.
+  [[gnu::always_inline]] bool replaceBytes(uint32_t stage, const void* bytes, uint64_t length, uint64_t index) {
+    if (index >= metallib::kBufferIndices || !(replaceable_ & bufferBit(stage, index)) || !bytes) return false;
+    BufferSlot& slot = buffers_[stage][index];
+    Recorder* recorder = recording_.recorder;
+    if (length != slot.length || !recorder || !recorder->hasRoomFor(slot.whole.range)) return false;
+    const Recorder::Scratch copy = recorder->allocateFromChunk(slot.whole.range);
+    slot.whole.buffer = copy.buffer;
+    slot.whole.offset = copy.offset;
+    replaced_ |= bufferBit(stage, index);
+    copyPadded(copy.mapped, bytes, length);
+    return true;
   }
+  void setBytes(uint32_t stage, const void* bytes, uint64_t length, uint64_t index);
   void setBuffer(uint32_t stage, const MTL::Buffer* buffer, uint64_t offset, uint64_t index);
   void setBufferOffset(uint32_t stage, uint64_t offset, uint64_t index);
   void setTexture(uint32_t stage, const MTL::Texture* texture, uint64_t index);
@@ -51,23 +55,37 @@ class Arguments {
   }
   const BufferSlot& bufferAt(uint32_t stage, uint32_t index) const { return buffers_[stage][index]; }
   // The slots that were set since the last bind().
-  SlotMask changed() const { return changed_; }
+  SlotMask changed() const { return changed_ | replaced_; }
 
   // Records the descriptors that have changed.
-  void bind(const ArgumentLayout& layout, VkCommandBuffer commands, const Site& site) {
-    if (&layout != bound_ || (changed_ & layout.slots)) update(layout, commands, site);
-    changed_ = copied_;
+  void bind(const ArgumentLayout& layout, VkCommandBuffer commands, const Site& site);
+
+  // Draws in a row tend to replace the same bytes. After the first, their descriptor writes are ready to push.
+  bool canRepeatBind() const { return changed_ == 0 && (replaced_ == repeated_ || replaced_ == 0); }
+  void repeatBind(VkCommandBuffer commands) {
+    if (std::exchange(replaced_, 0) == 0) return;
+    context_.pushDescriptors(commands, bound_->bindPoint, bound_->pipelineLayout, 0, repeatCount_, repeats_.data());
   }
+  // Call after bind(), with the slots that it found changed.
+  void prepareRepeat(SlotMask slots);
+
   // Of the bound layout: tells what it reads and writes.
   void touchAll(Hazards& hazards) const;
   bool hasRemainders() const { return withRemainders_ != 0; }
   const metallib::RenderPushConstants& remainders() const { return remainders_; }
 
  private:
+  static void copyPadded(std::byte* to, const void* bytes, uint64_t length) {
+    constexpr uint64_t kUnit = GpuBuffer::kPadding;
+    if (length % kUnit != 0) std::memset(to + length / kUnit * kUnit, 0, kUnit);
+    std::memcpy(to, bytes, length);
+  }
+
   BufferSlot& change(uint32_t stage, uint64_t index) {
     requireAtMost("the buffer index", index, metallib::kBufferIndices - 1);
     changed_ |= bufferBit(stage, index);
     everSet_ |= bufferBit(stage, index);
+    replaceable_ &= ~bufferBit(stage, index);
     return buffers_[stage][index];
   }
   void setSampler(uint32_t stage, VkSampler sampler, uint64_t index);
@@ -82,6 +100,11 @@ class Arguments {
   Recording& recording_;
   const ArgumentLayout* bound_ = nullptr;
   SlotMask changed_ = 0;
+  SlotMask replaced_ = 0;
+  SlotMask replaceable_ = 0;  // Those that hold bytes, with no offset.
+  SlotMask repeated_ = 0;
+  uint32_t repeatCount_ = 0;
+  std::array<VkWriteDescriptorSet, 8> repeats_;
   SlotMask everSet_ = 0;
   SlotMask copied_ = 0;  // A kernel's misaligned constants, which the next dispatch must copy again.
   SlotMask withRemainders_ = 0;

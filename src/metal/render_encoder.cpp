@@ -24,7 +24,7 @@ VkViewport flip(const MTL::Viewport& viewport) {
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of names.
 #define GNOMON_STAGE_ARGUMENTS(Stage, slots)                                                                      \
   void set##Stage##Bytes(const void* bytes, NS::UInteger length, NS::UInteger index) override {                   \
-    encode(__func__, [&] { arguments_.setBytes(slots, bytes, length, index); });                                  \
+    if (!arguments_.replaceBytes(slots, bytes, length, index)) setBytes(__func__, slots, bytes, length, index);   \
   }                                                                                                               \
   void set##Stage##Buffer(const MTL::Buffer* buffer, NS::UInteger offset, NS::UInteger index) override {          \
     encode(__func__, [&] { arguments_.setBuffer(slots, buffer, offset, index); });                                \
@@ -70,7 +70,7 @@ class RenderEncoder final : public PassEncoder<MTL::RenderCommandEncoder> {
     encode(__func__, [&] {
       if (state && state == pipeline_) return;
       pipeline_ = nullptr;
-      isVariantBound_ = areStreamsBound_ = false;
+      isVariantBound_ = areStreamsBound_ = mayRepeat_ = false;
       const auto* pipeline = static_cast<const RenderPipelineImpl*>(required(state, "the pipeline state"));
       pass_->requireFormats(pipeline->formats, *state);
       recording_.recorder->keep(state);
@@ -176,13 +176,12 @@ class RenderEncoder final : public PassEncoder<MTL::RenderCommandEncoder> {
 
   void drawPrimitives(MTL::PrimitiveType type, NS::UInteger vertexStart, NS::UInteger vertexCount,
                       NS::UInteger instanceCount, NS::UInteger baseInstance) override {
-    encode(__func__, [&] {
-      if (vertexCount == 0 || instanceCount == 0) return;
-      requireAtMost("a count or a start", vertexStart | vertexCount | instanceCount | baseInstance, UINT32_MAX);
-      prepare(type);
-      checkStreams(vertexStart, vertexCount, baseInstance, instanceCount);
-      draw([&] { context_.draw(commands_, vertexCount, instanceCount, vertexStart, baseInstance); });
-    });
+    if (isRepeat(type) && vertexStart + vertexCount <= checked_.vertices && instanceCount == checked_.instances &&
+        baseInstance == checked_.firstInstance && (vertexStart | vertexCount) <= UINT32_MAX) {
+      arguments_.repeatBind(commands_);
+      return context_.draw(commands_, vertexCount, instanceCount, vertexStart, baseInstance);
+    }
+    drawChecked(type, vertexStart, vertexCount, instanceCount, baseInstance);
   }
 
   void drawPrimitives(MTL::PrimitiveType type, const MTL::Buffer* indirectBuffer,
@@ -273,7 +272,7 @@ class RenderEncoder final : public PassEncoder<MTL::RenderCommandEncoder> {
 
   void choose(bool& option, bool value, bool isSupported, const char* name) {
     if (value && !isSupported) fail(Rule::Unsupported, name);
-    if (std::exchange(option, value) != value) isVariantBound_ = false;
+    if (std::exchange(option, value) != value) isVariantBound_ = mayRepeat_ = false;
   }
 
   void endQuery() {
@@ -289,13 +288,40 @@ class RenderEncoder final : public PassEncoder<MTL::RenderCommandEncoder> {
     }
   }
 
+  [[gnu::noinline]] void setBytes(const char* call, uint32_t stage, const void* bytes, uint64_t length,
+                                  uint64_t index) {
+    encode(call, [&] { arguments_.setBytes(stage, bytes, length, index); });
+  }
+
+  [[gnu::noinline]] void drawChecked(MTL::PrimitiveType type, uint64_t vertexStart, uint64_t vertexCount,
+                                     uint64_t instanceCount, uint64_t baseInstance) {
+    encode("drawPrimitives", [&] {
+      if (vertexCount == 0 || instanceCount == 0) return;
+      requireAtMost("a count or a start", vertexStart | vertexCount | instanceCount | baseInstance, UINT32_MAX);
+      prepare(type);
+      checkStreams(vertexStart, vertexCount, baseInstance, instanceCount);
+      draw([&] { context_.draw(commands_, vertexCount, instanceCount, vertexStart, baseInstance); });
+    });
+  }
+
+  // Whether nothing but replaced bytes sets a draw apart from the one before.
+  bool isRepeat(MTL::PrimitiveType primitive) const {
+    return mayRepeat_ && primitive == variant_.primitive && arguments_.canRepeatBind() && recording_.recorder;
+  }
+
   void prepare(MTL::PrimitiveType primitive) {
+    if (isRepeat(primitive)) return arguments_.repeatBind(commands_);
     if (!pipeline_) fail(Rule::NoPipeline);
-    if (!areStreamsBound_ || (arguments_.changed() & pipeline_->input.slots)) bindStreams();
+    mayRepeat_ = false;
+    checked_ = {};
+    const SlotMask changed = arguments_.changed();
+    if (!areStreamsBound_ || (changed & pipeline_->input.slots)) bindStreams();
     arguments_.bind(pipeline_->layout, commands_, site());
     if (!isVariantBound_ || variant_.primitive != primitive || variant_.usesRemainders || arguments_.hasRemainders()) {
       bindVariant(primitive);
     }
+    arguments_.prepareRepeat(changed & ~pipeline_->input.slots);
+    mayRepeat_ = true;
   }
 
   [[gnu::noinline]] void bindVariant(MTL::PrimitiveType primitive) {
@@ -321,7 +347,7 @@ class RenderEncoder final : public PassEncoder<MTL::RenderCommandEncoder> {
     uint32_t count = 0;
     for (const VertexStream& stream : input.streams) {
       const BufferSlot& slot = slotOf(stream);
-      buffers[count] = slot.remaining() > 0 ? slot.buffer : nullptr;
+      buffers[count] = slot.remaining() > 0 ? slot.buffer() : nullptr;
       offsets[count++] = slot.remaining() > 0 ? slot.position() : 0;
     }
     if (input.hasAbsentAttributes) {
@@ -339,6 +365,10 @@ class RenderEncoder final : public PassEncoder<MTL::RenderCommandEncoder> {
 
   // The vertices of an indexed draw are not known here, and count as none.
   void checkStreams(uint64_t firstVertex, uint64_t vertices, uint64_t firstInstance, uint64_t instances) {
+    // The debug checks have work to do at every draw.
+    if (!context_.checksWritesInFlight && !usesValidationLayers()) {
+      checked_ = {pipeline_->input.streams.empty() ? UINT32_MAX : firstVertex + vertices, firstInstance, instances};
+    }
     for (const VertexStream& stream : pipeline_->input.streams) {
       const bool byVertex = stream.stepRate == 0;
       const uint64_t first = byVertex ? firstVertex : firstInstance;
@@ -365,7 +395,14 @@ class RenderEncoder final : public PassEncoder<MTL::RenderCommandEncoder> {
   RenderVariant variant_;
   bool isVariantBound_ = false;
   bool areStreamsBound_ = false;
+  bool mayRepeat_ = false;
   bool hasDrawn_ = false;
+  // Draws within these bounds have been checked against the vertex buffers.
+  struct {
+    uint64_t vertices = 0;
+    uint64_t firstInstance = 0;
+    uint64_t instances = 0;
+  } checked_;
   std::tuple<VkBuffer, uint64_t, VkIndexType> indices_;
   std::vector<VkViewport> viewports_;
   std::vector<VkRect2D> scissors_;

@@ -1,6 +1,8 @@
 // How vertices and uniforms reach a vertex function.
 #include <fmt/core.h>
 
+#include <numeric>
+#include <random>
 #include <spirv-tools/optimizer.hpp>
 
 #include "metal/Common.h"
@@ -249,6 +251,52 @@ TEST_F(UniformRoutes, ThousandsOfDrawsKeepTheirOwnBytes) {
   });
   const Floats pixels = texelsOf<float>(target);
   for (size_t i = 0; i < pixels.size(); ++i) ASSERT_NEAR(pixels[i], i, 0.01);
+}
+
+// Draws that repeat the one before take a short cut, so this mixes them with every change that must end it.
+TEST_F(UniformRoutes, RandomChangesBetweenDrawsAllTakeEffect) {
+  const char* source = R"(
+    struct In { float value [[attribute(0)]]; };
+    vertex void sum(In in [[stage_in]], constant float& a [[buffer(1)]], device const float* b [[buffer(2)]],
+                    device float* out [[buffer(3)]], uint i [[vertex_id]]) { out[i] = in.value + a + *b; }
+    vertex void difference(In in [[stage_in]], constant float& a [[buffer(2)]], device const float* b [[buffer(1)]],
+                           device float* out [[buffer(3)]], uint i [[vertex_id]]) { out[i] = in.value + *b - a; })";
+  std::vector<MTL::RenderPipelineState*> pipelines;
+  for (const char* name : {"sum", "difference"}) {
+    MTL::RenderPipelineDescriptor* pipeline = describePipeline(source, name);
+    pipeline->setRasterizationEnabled(false);
+    setAttribute(pipeline, 0, MTL::VertexFormatFloat, 0, 0, 4);
+    pipeline->vertexDescriptor()->layouts()->object(0)->setStepFunction(MTL::VertexStepFunctionConstant);
+    pipelines.push_back(build(pipeline));
+  }
+  constexpr size_t kDraws = 3000;
+  Floats counting(100);
+  std::iota(counting.begin(), counting.end(), 0);
+  MTL::Buffer* numbers = buffer(counting);
+  MTL::Buffer* out = zeros(kDraws * 4);
+  Floats expected;
+  std::mt19937 random(3);
+  render(pass(texture()), pipelines[0], [&](Render* encoder) {
+    float slots[3] = {};
+    size_t pipeline = 0;
+    encoder->setVertexBuffer(out, 0, 3);
+    for (size_t slot = 0; slot < 3; ++slot) encoder->setVertexBuffer(numbers, 0, slot);
+    for (size_t i = kDraws; i-- > 0;) {
+      if (random() % 16 == 0) encoder->setRenderPipelineState(pipelines[pipeline = random() % 2]);
+      for (size_t slot = 0; slot < 3; ++slot) {
+        if (random() % (slot == 1 ? 1 : 8) != 0) continue;
+        const size_t value = random() % 98;
+        const size_t route = random() % 16;
+        slots[slot] = counting[value + (route == 2)];
+        if (route == 0) encoder->setVertexBuffer(numbers, value * 4, slot);
+        if (route > 0) encoder->setVertexBytes(&counting[value], route <= 2 ? 8 : 4, slot);
+        if (route == 2) encoder->setVertexBufferOffset(4, slot);
+      }
+      encoder->drawPrimitives(MTL::PrimitiveTypePoint, i, 1);
+      expected.insert(expected.begin(), slots[0] + slots[1] + (pipeline == 0 ? slots[2] : -slots[2]));
+    }
+  });
+  EXPECT_EQ(valuesOf<float>(out), expected);
 }
 
 // Vulkan cannot bind the offsets that are not multiples of 16, or on some GPUs of 64.

@@ -37,7 +37,11 @@ class Recorder {
 
   // The size is a multiple of GpuBuffer::kPadding, and at most 64 KiB.
   Scratch allocate(uint64_t size) {
-    if (scratchUsed_ + size > kChunkSize) nextChunk();
+    if (!hasRoomFor(size)) nextChunk();
+    return allocateFromChunk(size);
+  }
+  bool hasRoomFor(uint64_t size) const { return scratchUsed_ + size <= kChunkSize; }
+  Scratch allocateFromChunk(uint64_t size) {
     const uint64_t offset = std::exchange(scratchUsed_, alignUp(scratchUsed_ + size, scratchAlignment_));
     return {chunk_.buffer, offset, chunk_.mapped + offset};
   }

@@ -1,0 +1,10 @@
+if(NOT TARGET gnomon-msl)
+  return()
+endif()
+find_package(Vulkan REQUIRED)
+
+add_executable(gnomon-bench-encoding encoding.cpp)
+target_link_libraries(gnomon-bench-encoding PRIVATE gnomon-metal Vulkan::Vulkan fmt::fmt)
+target_compile_options(gnomon-bench-encoding PRIVATE -Wno-missing-field-initializers)
+add_dependencies(gnomon-bench-encoding gnomon-msl)
+add_dependencies(benchmarks gnomon-bench-encoding)
