@@ -77,8 +77,13 @@ class Arguments {
  private:
   static void copyPadded(std::byte* to, const void* bytes, uint64_t length) {
     constexpr uint64_t kUnit = GpuBuffer::kPadding;
-    if (length % kUnit != 0) std::memset(to + length / kUnit * kUnit, 0, kUnit);
-    std::memcpy(to, bytes, length);
+    const auto* from = static_cast<const std::byte*>(bytes);
+    // For the usual few matrices this beats a call to memcpy.
+#pragma clang loop unroll(disable)
+    for (; length >= kUnit; length -= kUnit, from += kUnit, to += kUnit) __builtin_memcpy_inline(to, from, kUnit);
+    if (length == 0) return;
+    std::memset(to, 0, kUnit);
+    std::memcpy(to, from, length);
   }
 
   BufferSlot& change(uint32_t stage, uint64_t index) {

@@ -106,11 +106,7 @@ void CommandBufferImpl::requireIdle() const {
 Recorder& CommandBufferImpl::recorder() {
   if (recorder_) return *recorder_;
   Context::RecorderLease recorder = context_.leaseRecorder();
-  VkCommandBuffer commands = recorder->commands();
-  if (context_.adapter.hasTimestamps) {
-    vkCmdResetQueryPool(commands, recorder->timestamps(), 0, 2);
-    vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, recorder->timestamps(), 0);
-  }
+  if (context_.adapter.hasTimestamps) recorder->startTiming();
   recorder_ = std::move(recorder);
   return *recorder_;
 }
@@ -208,15 +204,7 @@ void CommandBufferImpl::finishRecording() {
     fail(Rule::EncoderOpen);
   }
   if (wasBroken) return;
-  if (recorder_ && context_.adapter.hasTimestamps) {
-    // Lavapipe waits for the whole device when the host asks for a query's results, so the device copies them.
-    VkCommandBuffer commands = recorder_->commands();
-    const Recorder::Scratch times = recorder_->allocate(2 * sizeof(uint64_t));
-    vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, recorder_->timestamps(), 1);
-    vkCmdCopyQueryPoolResults(commands, recorder_->timestamps(), 0, 2, times.buffer, times.offset, sizeof(uint64_t),
-                              VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-    timestamps_ = times.mapped;
-  }
+  if (isTimed()) recorder_->stopTiming();
   closeSegment();
   isBroken_ = false;
 }
@@ -294,10 +282,8 @@ void CommandBufferImpl::finish() {
   {
     const std::lock_guard lock(mutex_);
     gpuTimes_[0] = gpuTimes_[1] = hostTime();
-    if (timestamps_ && !isBroken_) {
-      uint64_t ticks[2];
-      std::memcpy(ticks, timestamps_, sizeof ticks);
-      for (size_t i = 0; i < 2; ++i) gpuTimes_[i] = context_.toHostTime(ticks[i]);
+    if (isTimed() && !isBroken_) {
+      for (size_t i = 0; i < 2; ++i) gpuTimes_[i] = context_.toHostTime(recorder_->ticks()[i]);
     }
     status_ = error_ ? MTL::CommandBufferStatusError : MTL::CommandBufferStatusCompleted;
     progressed_.notify_all();

@@ -78,6 +78,7 @@ class CommandBufferImpl final : public OnDevice<MTL::CommandBuffer> {
   void addPresentation(const char* call, const MTL::Drawable* drawable, std::function<void(MTL::Drawable*)> present);
 
   bool isFinished() const { return status_ >= MTL::CommandBufferStatusCompleted; }
+  bool isTimed() const { return recorder_ && context_.adapter.hasTimestamps; }
   void submit(Segment& segment, bool isLast);
   void finish();
   void runHandlers(std::vector<MTL::HandlerFunction>& handlers, Progress reached);
@@ -92,7 +93,6 @@ class CommandBufferImpl final : public OnDevice<MTL::CommandBuffer> {
   std::vector<Segment> segments_{1};
   size_t segmentsSubmitted_ = 0;
   std::atomic<bool> isHeld_ = false;  // By an event.
-  const std::byte* timestamps_ = nullptr;
   std::vector<WatchedRange> watched_;
   std::string trace_;
   std::vector<std::function<void()>> presentations_;

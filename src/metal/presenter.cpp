@@ -145,6 +145,9 @@ class SwapchainPresenter final : public Presenter {
                            {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
                            {{}, corner(mode_.width, mode_.height)}};
     const bool scales = box.extent.width != mode_.width || box.extent.height != mode_.height;
+    // Lavapipe blits 10-bit formats, but does not say so because it rounds them less exactly than Vulkan asks.
+    const bool isStated = adapter_.formatFeatures(source.format().vulkan) & VK_FORMAT_FEATURE_BLIT_SRC_BIT;
+    const ExpectedMessage understated(!isStated && adapter_.isCpu() ? "vkCmdBlitImage-srcImage-01999" : nullptr);
     barrier(commands);
     changeLayout(commands, target, VK_IMAGE_ASPECT_COLOR_BIT, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
     vkCmdBlitImage(commands, source.image().handle(), VK_IMAGE_LAYOUT_GENERAL, target, VK_IMAGE_LAYOUT_GENERAL, 1,

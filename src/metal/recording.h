@@ -67,11 +67,12 @@ class Encoder : public OnDevice<Interface> {
     if (!started) recording_.abandon();
   }
 
-  // Records a draw or a dispatch. See UnorderedCommand.
+  // Records a draw or a dispatch. Metal lets the draws of a pass, and the dispatches of a concurrent encoder, touch one
+  // buffer with no barrier, and the validation layers cannot tell that from a hazard.
   template <class Command>
   void launch(bool isUnordered, const Command& command) const {
     if (!isUnordered || !validates_) return command();
-    const UnorderedCommand unordered;
+    const ExpectedMessage unordered("SYNC-HAZARD");
     command();
   }
 

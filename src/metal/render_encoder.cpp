@@ -53,6 +53,7 @@ class RenderEncoder final : public PassEncoder<MTL::RenderCommandEncoder> {
     start([&] {
       Recorder& recorder = *recording_.recorder;
       pass_.emplace(context.adapter, *required(descriptor, "the descriptor"), recorder, site());
+      variant_.formats = pass_->formats();
       visibilityBuffer_ = descriptor->visibilityResultBuffer();
       recorder.keep(visibilityBuffer_);
       recorder.cut();  // Makes room for a prologue.
@@ -72,7 +73,7 @@ class RenderEncoder final : public PassEncoder<MTL::RenderCommandEncoder> {
       pipeline_ = nullptr;
       isVariantBound_ = areStreamsBound_ = mayRepeat_ = false;
       const auto* pipeline = static_cast<const RenderPipelineImpl*>(required(state, "the pipeline state"));
-      pass_->requireFormats(pipeline->formats, *state);
+      pass_->warnIfDifferent(pipeline->formats, *state, site());
       recording_.recorder->keep(state);
       pipeline_ = pipeline;
     });

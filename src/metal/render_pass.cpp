@@ -53,7 +53,6 @@ RenderPass::RenderPass(const Adapter& adapter, const MTL::RenderPassDescriptor& 
     const Numeric numeric = attachments_[i].texture->format().numeric;
     infos_[i].clearValue.color = clearValue(color->clearColor(), numeric);
     if (numeric == Numeric::Float) attachments_[i].resolveMode = VK_RESOLVE_MODE_AVERAGE_BIT;
-    colorCount_ = i + 1;
   }
   addDepthAndStencil(adapter, descriptor, recorder, site);
 
@@ -65,6 +64,9 @@ RenderPass::RenderPass(const Adapter& adapter, const MTL::RenderPassDescriptor& 
   limit("renderTargetWidth", descriptor.renderTargetWidth(), extent_.width, adapter.limits.maxFramebufferWidth);
   limit("renderTargetHeight", descriptor.renderTargetHeight(), extent_.height, adapter.limits.maxFramebufferHeight);
   if (formats_.samples == 0) formats_.samples = std::max<uint64_t>(descriptor.defaultRasterSampleCount(), 1);
+  if (!std::has_single_bit(formats_.samples) || formats_.samples > VK_SAMPLE_COUNT_64_BIT) {
+    fail(Rule::BadRenderPass, fmt::format("it has {} samples", formats_.samples));
+  }
 }
 
 void RenderPass::addDepthAndStencil(const Adapter& adapter, const MTL::RenderPassDescriptor& descriptor,
@@ -142,8 +144,8 @@ void RenderPass::setStoreAction(uint32_t place, MTL::StoreAction action) {
   attachments_[place] = changed;
 }
 
-void RenderPass::requireFormats(const AttachmentFormats& pipelineFormats,
-                                const MTL::RenderPipelineState& pipeline) const {
+void RenderPass::warnIfDifferent(const AttachmentFormats& pipelineFormats, const MTL::RenderPipelineState& pipeline,
+                                 const Site& site) const {
   if (pipelineFormats == formats_) return;
   const auto formatAt = [](const AttachmentFormats& formats, uint32_t place) {
     return place < kColorAttachments ? formats.colors[place] : place == kDepth ? formats.depth : formats.stencil;
@@ -151,10 +153,11 @@ void RenderPass::requireFormats(const AttachmentFormats& pipelineFormats,
   const std::string name = describe("pipeline", &pipeline);
   for (uint32_t place = 0; place <= kStencil; ++place) {
     if (formatAt(pipelineFormats, place) == formatAt(formats_, place)) continue;
-    fail(Rule::AttachmentMismatch, nameOfPlace(place), nameOf(formatAt(pipelineFormats, place)), name,
+    warn(site, Rule::AttachmentMismatch, nameOfPlace(place), nameOf(formatAt(pipelineFormats, place)), name,
          nameOf(formatAt(formats_, place)));
   }
-  fail(Rule::AttachmentMismatch, "the sample count", pipelineFormats.samples, name, formats_.samples);
+  if (pipelineFormats.samples == formats_.samples) return;
+  warn(site, Rule::AttachmentMismatch, "the sample count", pipelineFormats.samples, name, formats_.samples);
 }
 
 void RenderPass::begin(VkCommandBuffer commands) {
@@ -171,7 +174,7 @@ void RenderPass::begin(VkCommandBuffer commands) {
   const VkRenderingInfo info{.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
                              .renderArea = {{}, extent_},
                              .layerCount = layers_,
-                             .colorAttachmentCount = colorCount_,
+                             .colorAttachmentCount = formats_.colorCount(),
                              .pColorAttachments = infos_.data(),
                              .pDepthAttachment = formats_.depth ? &infos_[kDepth] : nullptr,
                              .pStencilAttachment = formats_.stencil ? &infos_[kStencil] : nullptr};

@@ -8,13 +8,20 @@ namespace gnomon::metal {
 
 constexpr uint32_t kColorAttachments = 8;
 
-// What a pipeline and a pass must agree on.
+// What a pipeline and a pass should agree on.
 struct AttachmentFormats {
   std::array<MTL::PixelFormat, kColorAttachments> colors{};
   MTL::PixelFormat depth = MTL::PixelFormatInvalid;
   MTL::PixelFormat stencil = MTL::PixelFormatInvalid;
   uint64_t samples = 0;
-  bool operator==(const AttachmentFormats&) const = default;
+
+  // Up to the last one in use.
+  uint32_t colorCount() const {
+    uint32_t count = kColorAttachments;
+    while (count > 0 && !colors[count - 1]) --count;
+    return count;
+  }
+  auto operator<=>(const AttachmentFormats&) const = default;
 };
 
 class RenderPass {
@@ -25,7 +32,9 @@ class RenderPass {
 
   RenderPass(const Adapter& adapter, const MTL::RenderPassDescriptor& descriptor, Recorder& recorder, const Site& site);
 
-  void requireFormats(const AttachmentFormats& pipelineFormats, const MTL::RenderPipelineState& pipeline) const;
+  const AttachmentFormats& formats() const { return formats_; }
+  void warnIfDifferent(const AttachmentFormats& pipelineFormats, const MTL::RenderPipelineState& pipeline,
+                       const Site& site) const;
   VkExtent2D extent() const { return extent_; }
   void setStoreAction(uint32_t place, MTL::StoreAction action);
 
@@ -58,7 +67,6 @@ class RenderPass {
   std::array<Attachment, kStencil + 1> attachments_;
   std::array<VkRenderingAttachmentInfo, kStencil + 1> infos_;
   AttachmentFormats formats_;
-  uint32_t colorCount_ = 0;
   uint32_t layers_;
   VkExtent2D extent_{UINT32_MAX, UINT32_MAX};
 };

@@ -124,7 +124,8 @@ RenderPipelineImpl::RenderPipelineImpl(Context& context, const MTL::RenderPipeli
     renumberInputLocations(code, joinVaryings(*vertex.get(), *fragment.get()));
     fragmentModule_ = Module(context.device, code);
   }
-  variant({lookUp(kLikelyPrimitives, descriptor.inputPrimitiveTopology(), "PrimitiveTopologyClass")});
+  variant({.primitive = lookUp(kLikelyPrimitives, descriptor.inputPrimitiveTopology(), "PrimitiveTopologyClass"),
+           .formats = formats});
 }
 
 void RenderPipelineImpl::readAttachments(const MTL::RenderPipelineDescriptor& descriptor) {
@@ -150,17 +151,19 @@ void RenderPipelineImpl::readAttachments(const MTL::RenderPipelineDescriptor& de
     requireAspect(adapter, name, formats.colors[i], VK_IMAGE_ASPECT_COLOR_BIT,
                   color->blendingEnabled() ? VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT
                                            : VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT);
-    const PixelFormatInfo& format = infoOf(formats.colors[i]);
-    const metallib::Varying* output = findOutput(fragment.get(), [&](const auto& one) { return one.location == i; });
-    if (output && numericOf(output->type.scalar) != format.numeric) {
-      fail(Rule::AttachmentKind, name, format.name,
-           fmt::format("'{}' writes a {} to it", fragment->code().name, nameOf(output->type)));
-    }
-    colorFormats_.resize(i + 1);
-    blends_.resize(i + 1);
-    colorFormats_[i] = format.vulkan;
-    if (output) blends_[i] = translate(*color);
+    blends_[i] = translate(*color);
   }
+}
+
+VkPipelineColorBlendAttachmentState RenderPipelineImpl::blendFor(uint32_t attachment, MTL::PixelFormat format) const {
+  const auto* output = findOutput(fragment.get(), [&](const auto& one) { return one.location == attachment; });
+  if (!output || !format || !formats.colors[attachment]) return {};
+  const PixelFormatInfo& info = infoOf(format);
+  if (numericOf(output->type.scalar) != info.numeric) {
+    fail(Rule::AttachmentKind, fmt::format("colour attachment {}", attachment), info.name,
+         fmt::format("'{}' writes a {} to it", fragment->code().name, nameOf(output->type)));
+  }
+  return blends_[attachment];
 }
 
 VkPipeline RenderPipelineImpl::variant(const RenderVariant& wanted) const {
@@ -194,6 +197,13 @@ OwnedPipeline RenderPipelineImpl::build(const RenderVariant& wanted) const {
   addStage(*vertex.get(), vertexModuleFor(wanted.primitive), VK_SHADER_STAGE_VERTEX_BIT);
   if (fragment) addStage(*fragment.get(), fragmentModule_, VK_SHADER_STAGE_FRAGMENT_BIT);
 
+  std::vector<VkFormat> colorFormats;
+  std::vector<VkPipelineColorBlendAttachmentState> blends;
+  for (uint32_t i = 0; i < wanted.formats.colorCount(); ++i) {
+    colorFormats.push_back(vulkanFormat(wanted.formats.colors[i]));
+    blends.push_back(blendFor(i, wanted.formats.colors[i]));
+  }
+
   const VkPipelineVertexInputDivisorStateCreateInfoEXT divisors{
       VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_DIVISOR_STATE_CREATE_INFO_EXT, nullptr,
       static_cast<uint32_t>(input.divisors.size()), input.divisors.data()};
@@ -218,20 +228,20 @@ OwnedPipeline RenderPipelineImpl::build(const RenderVariant& wanted) const {
       .lineWidth = 1};
   const VkPipelineMultisampleStateCreateInfo multisample{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-      .rasterizationSamples = static_cast<VkSampleCountFlagBits>(formats.samples),
+      .rasterizationSamples = static_cast<VkSampleCountFlagBits>(wanted.formats.samples),
       .alphaToCoverageEnable = alphaToCoverage_,
       .alphaToOneEnable = alphaToOne_};
   const VkPipelineDepthStencilStateCreateInfo depthStencil{VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO};
   const VkPipelineColorBlendStateCreateInfo blend{.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
-                                                  .attachmentCount = static_cast<uint32_t>(blends_.size()),
-                                                  .pAttachments = blends_.data()};
+                                                  .attachmentCount = static_cast<uint32_t>(blends.size()),
+                                                  .pAttachments = blends.data()};
   const VkPipelineDynamicStateCreateInfo dynamic{VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0,
                                                  std::size(kDynamicStates), kDynamicStates};
   const VkPipelineRenderingCreateInfo targets{.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
-                                              .colorAttachmentCount = static_cast<uint32_t>(colorFormats_.size()),
-                                              .pColorAttachmentFormats = colorFormats_.data(),
-                                              .depthAttachmentFormat = vulkanFormat(formats.depth),
-                                              .stencilAttachmentFormat = vulkanFormat(formats.stencil)};
+                                              .colorAttachmentCount = static_cast<uint32_t>(colorFormats.size()),
+                                              .pColorAttachmentFormats = colorFormats.data(),
+                                              .depthAttachmentFormat = vulkanFormat(wanted.formats.depth),
+                                              .stencilAttachmentFormat = vulkanFormat(wanted.formats.stencil)};
   const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                           .pNext = &targets,
                                           .stageCount = static_cast<uint32_t>(stages.size()),
@@ -246,7 +256,7 @@ OwnedPipeline RenderPipelineImpl::build(const RenderVariant& wanted) const {
                                           .pDynamicState = &dynamic,
                                           .layout = layout.pipelineLayout};
 
-  key.addRange(input.bindings).addRange(input.attributes).addRange(blends_).add(formats).add(wanted.primitive);
+  key.addRange(input.bindings).addRange(input.attributes).addRange(blends).add(wanted.formats).add(wanted.primitive);
   key.add(wanted.drawsLines).add(wanted.clampsDepth);
   return context_.buildPipeline(key.value(), [&](VkPipelineCache cache, VkPipeline* built) {
     return vkCreateGraphicsPipelines(context_.device, cache, 1, &info, nullptr, built);

@@ -11,6 +11,7 @@ struct RenderVariant {
   bool drawsLines = false;
   bool clampsDepth = false;
   bool usesRemainders = false;
+  AttachmentFormats formats;  // Those of the pass, which a Mac lets differ from the descriptor's.
   auto operator<=>(const RenderVariant&) const = default;
 };
 
@@ -29,13 +30,13 @@ class RenderPipelineImpl final : public OnDevice<MTL::RenderPipelineState> {
 
  private:
   void readAttachments(const MTL::RenderPipelineDescriptor& descriptor);
+  VkPipelineColorBlendAttachmentState blendFor(uint32_t attachment, MTL::PixelFormat format) const;
   const Module& vertexModuleFor(MTL::PrimitiveType primitive) const;
   OwnedPipeline build(const RenderVariant& wanted) const;
 
   Module vertexModule_;
   Module fragmentModule_;
-  std::vector<VkFormat> colorFormats_;
-  std::vector<VkPipelineColorBlendAttachmentState> blends_;
+  std::array<VkPipelineColorBlendAttachmentState, kColorAttachments> blends_{};
   bool rasterises_;
   bool alphaToCoverage_;
   bool alphaToOne_;

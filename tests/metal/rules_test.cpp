@@ -347,10 +347,21 @@ TEST_F(Rules, BadRenderPass) { expectFailed(render(pass(nullptr), nullptr, {}), 
 
 TEST_F(Rules, AttachmentMismatch) {
   MTL::RenderPipelineState* pipeline = build(labelled(describePipeline(), "opaque"));
-  expectFailed(render(pass(texture(describeTexture(MTL::PixelFormatBGRA8Unorm))), pipeline, {}),
-               {"attachment 0 is RGBA8Unorm in pipeline 'opaque'", "BGRA8Unorm"});
-  expectFailed(render(pass(texture(), texture(describeTexture(MTL::PixelFormatDepth32Float))), pipeline, {}),
-               {"depth attachment is Invalid", "Depth32Float"});
+  const auto drawRed = [](Render* encoder) { draw(encoder, {kLeftHalf, kRed}); };
+  MTL::Texture* swapped = texture(describeTexture(MTL::PixelFormatBGRA8Unorm));
+  render(pass(swapped), pipeline, drawRed);
+  expectPrinted({"warning", "attachment 0 is RGBA8Unorm in pipeline 'opaque'", "BGRA8Unorm"});
+  EXPECT_EQ(picture(swapped), "BB.. BB.. BB.. BB..");  // picture() takes the bytes as RGBA.
+
+  MTL::Texture* target = texture();
+  render(pass(target, texture(describeTexture(MTL::PixelFormatDepth32Float))), pipeline, drawRed);
+  expectPrinted({"depth attachment is Invalid", "Depth32Float"});
+  EXPECT_EQ(picture(target), "RR.. RR.. RR.. RR..");
+
+  MTL::RenderPipelineDescriptor* multisampled = describePipeline();
+  multisampled->setRasterSampleCount(4);
+  EXPECT_EQ(drawn(multisampled, drawRed), "RR.. RR.. RR.. RR..");
+  expectPrinted({"sample count is 4", "1 in the render pass"});
 }
 
 TEST_F(Rules, StoreActionUnknown) {

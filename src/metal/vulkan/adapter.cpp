@@ -15,7 +15,7 @@ constexpr const char* kDeviceExtensions[] = {
     VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME, VK_EXT_VERTEX_ATTRIBUTE_DIVISOR_EXTENSION_NAME,
     VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME,       VK_KHR_SWAPCHAIN_EXTENSION_NAME};
 
-// Messages of the validation layers about things that are defined in Metal and harmless in Vulkan.
+// Messages of the validation layers about what Vulkan allows, or about what lavapipe does better than it states.
 constexpr std::string_view kHarmlessMessages[] = {
     "OutputNotConsumed",  // A colour output with no attachment.
     "InputNotProduced",   // An attachment with no output, or a varying that a function constant leaves out.
@@ -23,12 +23,12 @@ constexpr std::string_view kHarmlessMessages[] = {
     "OpTypeImage-07028",  // Lavapipe 22.3 reads storage images of any format, but does not say so.
 };
 
-thread_local bool recordingUnordered = false;
+thread_local const char* expectedFragment = nullptr;
 
 VKAPI_ATTR VkBool32 VKAPI_CALL onLayerMessage(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
                                               const VkDebugUtilsMessengerCallbackDataEXT* message, void*) {
   const std::string_view name = message->pMessageIdName ? message->pMessageIdName : "";
-  if (recordingUnordered && name.starts_with("SYNC-HAZARD")) return VK_FALSE;
+  if (expectedFragment && name.find(expectedFragment) != std::string_view::npos) return VK_FALSE;
   if (std::ranges::any_of(kHarmlessMessages, [&](auto harmless) { return name.ends_with(harmless); })) return VK_FALSE;
   std::fprintf(stderr, "gnomon: Vulkan validation: %s\n", message->pMessage);
   std::abort();
@@ -241,7 +241,7 @@ bool usesValidationLayers() {
   return on;
 }
 
-UnorderedCommand::UnorderedCommand() { recordingUnordered = true; }
-UnorderedCommand::~UnorderedCommand() { recordingUnordered = false; }
+ExpectedMessage::ExpectedMessage(const char* fragment) { expectedFragment = fragment; }
+ExpectedMessage::~ExpectedMessage() { expectedFragment = nullptr; }
 
 }  // namespace gnomon::metal

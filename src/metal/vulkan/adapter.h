@@ -58,13 +58,12 @@ const std::vector<const Adapter*>& cpuAdapters();
 // True under GNOMON_VULKAN_VALIDATION.
 bool usesValidationLayers();
 
-// Metal lets the draws of a pass, and the dispatches of a concurrent encoder, touch one buffer with no barrier.
-// The validation layers cannot tell that from a hazard, so such a command is recorded while one of these lives.
-class UnorderedCommand {
+// While it lives, this thread's messages from the validation layers are let pass if their name holds the fragment.
+class ExpectedMessage {
  public:
-  UnorderedCommand();
-  UnorderedCommand(const UnorderedCommand&) = delete;
-  ~UnorderedCommand();
+  explicit ExpectedMessage(const char* fragment);
+  ExpectedMessage(const ExpectedMessage&) = delete;
+  ~ExpectedMessage();
 };
 
 }  // namespace gnomon::metal

@@ -119,9 +119,26 @@ Recorder::Query Recorder::allocateOcclusionQuery() {
   return query;
 }
 
-VkQueryPool Recorder::timestamps() {
-  if (!timestamps_) timestamps_ = createQueryPool(device_, VK_QUERY_TYPE_TIMESTAMP, 2);
-  return timestamps_;
+void Recorder::startTiming() {
+  if (!ticks_) {
+    timestamps_ = createQueryPool(device_, VK_QUERY_TYPE_TIMESTAMP, 2);
+    ticks_ = NS::TransferPtr(new GpuBuffer(allocator_, sizeof ticks(), MemoryKind::Host));
+  }
+  vkCmdResetQueryPool(commands(), timestamps_, 0, 2);
+  vkCmdWriteTimestamp(commands(), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_, 0);
+}
+
+void Recorder::stopTiming() {
+  vkCmdWriteTimestamp(commands(), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_, 1);
+  // Lavapipe waits for the whole device when the host asks for a query's results, so the device copies them.
+  vkCmdCopyQueryPoolResults(commands(), timestamps_, 0, 2, ticks_->handle(), 0, sizeof(uint64_t),
+                            VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+}
+
+std::array<uint64_t, 2> Recorder::ticks() const {
+  std::array<uint64_t, 2> values{};
+  std::memcpy(values.data(), ticks_->mapped(), sizeof values);
+  return values;
 }
 
 void Recorder::reset() {

@@ -47,8 +47,10 @@ class Recorder {
   }
   VkDescriptorSet allocateSet(VkDescriptorSetLayout layout);
   Query allocateOcclusionQuery();
-  // A pool of two timestamps.
-  VkQueryPool timestamps();
+  // Record the device's clock around everything else. The ticks can be read once the commands are done.
+  void startTiming();
+  void stopTiming();
+  std::array<uint64_t, 2> ticks() const;
 
   // Retains an object until reset().
   void keep(const NS::Object* object) { kept_.push_back(NS::detail::hold(object)); }
@@ -80,6 +82,7 @@ class Recorder {
   std::vector<OwnedQueryPool> occlusionPools_;
   uint32_t occlusionQueriesUsed_ = 0;
   OwnedQueryPool timestamps_;
+  NS::SharedPtr<GpuBuffer> ticks_;
   std::vector<NS::SharedPtr<NS::Object>> kept_;
   std::vector<std::shared_ptr<Recorder>> appended_;
 };
