@@ -130,6 +130,7 @@ void Recorder::startTiming() {
 
 void Recorder::stopTiming() {
   vkCmdWriteTimestamp(commands(), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_, 1);
+  barrier(commands());
   // Lavapipe waits for the whole device when the host asks for a query's results, so the device copies them.
   vkCmdCopyQueryPoolResults(commands(), timestamps_, 0, 2, ticks_->handle(), 0, sizeof(uint64_t),
                             VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
