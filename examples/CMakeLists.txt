@@ -1,7 +1,3 @@
-if(NOT TARGET gnomon-kit OR NOT COMMAND gnomon_add_metallib)
-  return()
-endif()
-
 set(folder ${CMAKE_CURRENT_BINARY_DIR})
 gnomon_add_metallib(example-shaders SOURCES Colored.metal Lit.metal OUTPUT ${folder}/default.metallib)
 

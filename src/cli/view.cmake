@@ -1,6 +1,3 @@
-if(NOT TARGET gnomon-kit)
-  return()
-endif()
 pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
 
 set(overlay ${CMAKE_CURRENT_BINARY_DIR}/overlay.metallib)

@@ -1,7 +1,3 @@
-if(NOT TARGET gnomon-metal)
-  return()
-endif()
-
 # Model I/O. src/window adds the rest.
 add_library(gnomon-kit SHARED asset.cpp geometry.cpp material.cpp mesh.cpp mesh_buffer.cpp metal_mesh.cpp packing.cpp
                               shapes.cpp texture_loader.cpp vertex_descriptor.cpp vertex_format.cpp)

@@ -1,6 +1,3 @@
-if(NOT TARGET gnomon-kit)
-  return()
-endif()
 find_package(glfw3 3.3 REQUIRED)
 find_package(X11 REQUIRED)
 

@@ -1,7 +1,3 @@
-if(NOT TARGET gnomon-kit)
-  return()
-endif()
-
 gnomon_add_test(modelio-tests DEVICE SOURCES modelio_test.cpp LIBRARIES gnomon-kit gnomon-truth)
 
 find_package(glfw3 REQUIRED)
@@ -20,13 +16,9 @@ target_link_libraries(gnomon-desktop PUBLIC gnomon-scene PRIVATE X11::X11 fmt::f
 gnomon_add_test(window-tests DEVICE SOURCES window_test.cpp LIBRARIES gnomon-desktop gnomon-metal)
 add_dependencies(window-tests window-probe)
 
-if(TARGET example-shadows)
-  gnomon_add_test(example-tests DEVICE SOURCES examples_test.cpp LIBRARIES gnomon-desktop gnomon-simd)
-  add_dependencies(example-tests example-vertex_layouts example-uniforms example-model_io example-shadows)
-endif()
+gnomon_add_test(example-tests DEVICE SOURCES examples_test.cpp LIBRARIES gnomon-desktop gnomon-simd)
+add_dependencies(example-tests example-vertex_layouts example-uniforms example-model_io example-shadows)
 
-if(TARGET gnomon-view)
-  gnomon_add_test(viewer-tests DEVICE SOURCES viewer_test.cpp ${PROJECT_SOURCE_DIR}/src/cli/viewer/navigation.cpp
-                  LIBRARIES gnomon-desktop gnomon-truth gnomon-simd)
-  add_dependencies(viewer-tests gnomon)
-endif()
+gnomon_add_test(viewer-tests DEVICE SOURCES viewer_test.cpp ${PROJECT_SOURCE_DIR}/src/cli/viewer/navigation.cpp
+                LIBRARIES gnomon-desktop gnomon-truth gnomon-simd)
+add_dependencies(viewer-tests gnomon)
