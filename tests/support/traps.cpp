@@ -312,6 +312,21 @@ void torch(Builder& b) {
   b.light(spotLight({b.random(2, 4), 1.8, 7}, {0, 0, 0}, 35));
 }
 
+// The gallery's scene: closed bodies, a card, and a fence whose shadow runs into the distance.
+void stillLife(Builder& b) {
+  const auto put = [&](Mesh mesh, const Vec3& colour, const Mat4& transform) {
+    b.place(b.addMesh(std::move(mesh), b.addColour(colour, 0.7F)), transform);
+  };
+  put(boxMesh(), {0.6, 0.53, 0.42}, placement({0, -0.5, -15}, {30, 1, 50}));
+  put(boxMesh(), {0.7, 0.2, 0.12}, placement({-1.5, 0.5, 0}, Vec3(1), {0, 25, 0}));
+  put(sphereMesh(64), {0.15, 0.35, 0.65}, placement({0.9, 0.55, -0.6}, Vec3(1.1)));
+  put(cylinderMesh(24), {0.8, 0.6, 0.15}, placement({-0.4, 0.9, 1}, {0.12, 1.8, 0.12}));
+  b.place(b.addMesh(quadMesh(), b.addLeafMaterial()), placement({1, 0.5, 1.1}, Vec3(0.9), {30, -50, 0}));
+  for (int i = 0; i < 70; ++i) b.box({-3, 0.9, 2 - 0.5 * i}, {0.1, 1.8, 0.2});
+  b.look({0.6, 2.8, 4.6}, {0, 0.3, 0}, 40);
+  b.light(sunLight(38, b.random(-108, -102)));
+}
+
 struct Trap {
   const char* name;
   void (*build)(Builder&);
@@ -351,6 +366,7 @@ constexpr Trap kTraps[] = {
     {"wide-spot", wideSpot},
     {"narrow-spot", narrowSpot},
     {"torch", torch},
+    {"still-life", stillLife},
 };
 
 }  // namespace
