@@ -6,7 +6,7 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
 endif()
 
 set(GNOMON_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
-option(BUILD_TESTING "Build the tests, examples and benchmarks" ON)
+option(BUILD_TESTING "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
 include(cmake/BuildSettings.cmake)
@@ -28,3 +28,4 @@ foreach(part IN LISTS parts)
     add_subdirectory(${part})
   endif()
 endforeach()
+include(cmake/Install.cmake)

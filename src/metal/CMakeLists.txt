@@ -8,8 +8,7 @@ add_library(gnomon-metal SHARED
   compute_encoder.cpp compute_pipeline.cpp device.cpp event.cpp formats.cpp function.cpp heap.cpp library.cpp
   presenter.cpp render_encoder.cpp render_pass.cpp render_pipeline.cpp rules.cpp states.cpp texture.cpp
   vertex_input.cpp)
-add_library(Gnomon::Metal ALIAS gnomon-metal)
-set_target_properties(gnomon-metal PROPERTIES EXPORT_NAME Metal VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(gnomon-metal PROPERTIES EXPORT_NAME MetalRuntime VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_libraries(gnomon-metal PUBLIC BlocksRuntime
                       PRIVATE gnomon-foundation gnomon-metallib Vulkan::Vulkan fmt::fmt Threads::Threads)
 target_compile_options(gnomon-metal PUBLIC -fblocks
