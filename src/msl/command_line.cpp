@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <string_view>
 
 namespace gnomon::msl {
@@ -87,6 +88,8 @@ constexpr Flag kFlags[] = {
     {"-W", Flag::Joined, [](CommandLine& line, Text value) { forward(line, {"-W" + value}); }, "NAME",
      "Set a warning as for Clang: -Wall, -Werror, -Wno-unused"},
     {"-w", Flag::Alone, [](CommandLine& line, Text) { forward(line, {"-w"}); }, "", "Give no warnings"},
+    {"-fdiagnostics-parseable-fixits", Flag::Alone,
+     [](CommandLine& line, Text) { forward(line, {"-fdiagnostics-parseable-fixits"}); }},
     {"-MD", Flag::Alone, wantDependencies, "", "Write a Make-style dependency file beside the output"},
     {"-MMD", Flag::Alone, wantDependencies},
     {"-MF", Flag::JoinedOrSeparate, setText<&CommandLine::dependencyFile>, " FILE", "Write it here instead"},
@@ -146,6 +149,12 @@ CommandLine parseCommandLine(std::span<const char* const> arguments) {
   }
   if (line.action >= Action::Help) return line;
   if (line.inputs.empty()) throw UsageError("no input files");
+  for (const std::string& input : line.inputs) {
+    std::error_code absent;
+    if (!input.ends_with(".metallib") && std::filesystem::equivalent(input, line.output, absent)) {
+      throw UsageError("the output '" + line.output + "' is also an input");
+    }
+  }
   if (line.action != Action::Link && (!line.spirvFolder.empty() || !line.reflectionFile.empty())) {
     throw UsageError("--emit-spirv and --reflect cannot go with -c, -E or -fsyntax-only");
   }

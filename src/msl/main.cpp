@@ -122,7 +122,7 @@ void writeLibrary(const CommandLine& line, const std::string& output, const meta
 
 bool link(const CommandLine& line, Inputs inputs) {
   Program program(inputs.sources);
-  const auto library = program.link();
+  const auto library = program.link(Program::MissingDefinitions::Refuse);
   if (!library) return false;
   llvm::append_range(inputs.merged.functions, library->functions);
   const std::string output = line.output.empty() ? "default.metallib" : line.output;
@@ -137,8 +137,8 @@ bool compileAlone(const CommandLine& line, Source source) {
     if (text) writeFile(line.output.empty() ? "-" : line.output, *text);
     return text.has_value();
   }
-  const Program program({&source, 1});
-  if (program.hasErrors()) return false;
+  Program program({&source, 1});
+  if (!program.link(Program::MissingDefinitions::Allow)) return false;
   const std::string output = line.output.empty() ? fs::path(source.name).stem().string() + ".air" : line.output;
   if (line.action == Action::Compile) {
     source.options.frontEndArguments.emplace_back("-w");  // They have been given once.

@@ -16,13 +16,16 @@ class Program {
   explicit Program(std::span<const Source> sources);
   ~Program();
 
-  bool hasErrors() const;
   // Every file that was read, but for the standard library.
   std::vector<std::string> headers() const;
   // Generates code for every entry point. A function may be defined in another file than the one that calls it.
-  std::optional<metallib::Library> link();
+  // Where missing definitions are allowed, the entry points that need one are left out.
+  enum class MissingDefinitions { Allow, Refuse };
+  std::optional<metallib::Library> link(MissingDefinitions missing);
 
  private:
+  bool hasErrors() const;
+
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -165,14 +165,13 @@ Value Lowering::inlineCall(const FunctionDecl& callee, const void* site, const H
     parameters.push_back(type->isReferenceType() ? bindReference(argument)
                                                  : Handle::to(&memory_.object({parameter, instance}, types_.of(type))));
     if (!type->isReferenceType()) initialise(parameters.back(), argument);
+    if (needsDestruction(type)) destroyLater({parameters.back(), type});
   }
 
   const Activation activation(*this, *function, key);
   frame_->self = object;
-  for (const auto& [parameter, handle] : llvm::zip(function->parameters(), parameters)) {
+  for (const auto& [parameter, handle] : llvm::zip(function->parameters(), parameters))
     frame_->bound[parameter] = handle;
-    if (needsDestruction(parameter->getType())) frame_->toDestroy.push_back({handle, parameter->getType()});
-  }
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function)) initialiseMembers(*constructor);
   return runBody(*function, destination);
 }
@@ -181,12 +180,13 @@ Value Lowering::runBody(const FunctionDecl& function, const Handle* destination)
   const QualType type = function.getReturnType();
   const bool isOwnResult = !destination && !type->isVoidType();
   const Stmt* body = function.getBody();
-  if (const Expr* result = onlyResultOf(body); result && isOwnResult && frame_->toDestroy.empty()) {
-    return type->isReferenceType() ? Value(bindReference(result)) : value(result);
+  if (const Expr* result = onlyResultOf(body); result && isOwnResult) {
+    Value only = type->isReferenceType() ? Value(bindReference(result)) : value(result);
+    destroyTemporaries();
+    return only;
   }
-  static const Layout kFlag = Layout::number(kBool);
-  frame_->hasReturned = Handle::to(&newObject(body, kFlag));
-  memory_.store(frame_->hasReturned, kFlag, b().constant(kBool, 0));
+  frame_->hasReturned = Handle::to(&newObject(body, Layout::flag()));
+  memory_.store(frame_->hasReturned, Layout::flag(), b().constant(kBool, 0));
   if (destination) frame_->result = *destination;
   if (isOwnResult) frame_->result = Handle::to(&newObject(&function, types_.of(type)));
   sequence(body, 0);

@@ -25,9 +25,7 @@ const char* nameOf(LangAS space) {
 
 LangAS spaceOf(const Expr& expression) {
   const QualType type = expression.getType();
-  const LangAS space =
-      (expression.isPRValue() && type->isPointerType() ? type->getPointeeType() : type).getAddressSpace();
-  return space == kThreadSpace ? LangAS::Default : space;
+  return (expression.isPRValue() && type->isPointerType() ? type->getPointeeType() : type).getAddressSpace();
 }
 
 // The standard library's functions, and those that the compiler writes, take references to any address space.

@@ -5,13 +5,31 @@ namespace gnomon::msl {
 
 using namespace clang;
 
-Handle Lowering::temporary(const Expr* expression, const void* key) {
+Handle Lowering::temporary(const Expr* expression, const Expr* site) {
   locate(expression->getExprLoc());
-  if (needsDestruction(expression->getType()))
-    throw LoweringError("Gnomon does not support temporaries with destructors yet");
-  const Handle object = Handle::to(&newObject(key, layoutOf(expression)));
-  initialise(object, expression);
-  return object;
+  const Local local{Handle::to(&newObject(site, layoutOf(expression))), expression->getType()};
+  initialise(local.object, expression);
+  if (expression->isPRValue() && needsDestruction(local.type)) {
+    const auto* made = dyn_cast<MaterializeTemporaryExpr>(site);
+    made && made->getExtendingDecl() ? frame_->toDestroy.push_back(local) : destroyLater(local);
+  }
+  return local.object;
+}
+
+// A temporary may be made in one arm of a conditional, and still lasts until its full expression ends.
+void Lowering::destroyLater(const Local& temporary) {
+  const Handle isAlive = Handle::to(&memory_.object({temporary.object.targets[0].root, 0}, Layout::flag()));
+  b().inPrologue([&] { memory_.store(isAlive, Layout::flag(), b().constant(kBool, 0)); });
+  memory_.store(isAlive, Layout::flag(), b().constant(kBool, 1));
+  frame_->temporaries.emplace_back(temporary, isAlive);
+}
+
+void Lowering::destroyTemporaries() {
+  while (!frame_->temporaries.empty()) {
+    const auto [temporary, isAlive] = frame_->temporaries.pop_back_val();
+    b().branch(memory_.load(isAlive, Layout::flag()).id, [&] { destroy(temporary.object, temporary.type); }, [] {});
+    memory_.store(isAlive, Layout::flag(), b().constant(kBool, 0));
+  }
 }
 
 // A reference to several components of a vector, or to a bit-field, refers to a copy.
@@ -174,6 +192,7 @@ void Lowering::initialiseMembers(const CXXConstructorDecl& constructor) {
     }
     const FieldDecl* field = initialiser->getAnyMember();
     field ? initialiseField(object, *field, initialiser->getInit()) : initialise(object, initialiser->getInit());
+    destroyTemporaries();
   }
 }
 

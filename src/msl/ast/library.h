@@ -18,7 +18,6 @@ namespace gnomon::msl {
 constexpr clang::LangAS kDeviceSpace = clang::LangAS::sycl_global_device;
 constexpr clang::LangAS kConstantSpace = clang::LangAS::sycl_global_host;
 constexpr clang::LangAS kThreadgroupSpace = clang::LangAS::sycl_local;
-constexpr clang::LangAS kThreadSpace = clang::LangAS::sycl_private;  // Elsewhere than on methods, it is the default.
 
 class SourceError : public std::runtime_error {
  public:

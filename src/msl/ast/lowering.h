@@ -51,6 +51,7 @@ class Lowering {
     uint32_t returnCount = 0;
     llvm::SmallDenseMap<const void*, Handle, 4> bound;  // Variables and opaque values.
     llvm::SmallVector<Local, 0> toDestroy;
+    llvm::SmallVector<std::pair<Local, Handle>, 0> temporaries;  // Each with a flag that says whether it was made.
     llvm::SmallVector<Breakable, 2> breakables;
     Id arrayIndex;
   };
@@ -90,7 +91,9 @@ class Lowering {
   Handle assign(const clang::BinaryOperator* expression);
 
   // initialisers.cpp
-  Handle temporary(const Expr* expression, const void* key);
+  Handle temporary(const Expr* expression, const Expr* site);
+  void destroyLater(const Local& temporary);
+  void destroyTemporaries();
   Handle bindReference(const Expr* expression);
   void initialise(const Handle& to, const Expr* expression);
   void initialiseAs(const Handle& to, clang::QualType type, const Expr* expression);
@@ -126,6 +129,7 @@ class Lowering {
   void declare(const clang::VarDecl& variable);
   void destroyLocals(size_t keptCount);
   Id hasReturned();
+  Id fullCondition(const Expr* expression);
 
   const clang::FunctionDecl& entry_;
   const Signature& signature_;

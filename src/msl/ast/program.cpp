@@ -97,17 +97,20 @@ std::vector<std::string> Program::headers() const {
   return all;
 }
 
-std::optional<metallib::Library> Program::link() {
+std::optional<metallib::Library> Program::link(MissingDefinitions missing) {
   if (hasErrors()) return std::nullopt;
+  bool isIncomplete = false;
   const auto linker = [&](const ValueDecl& decl) {
-    return decl.isExternallyVisible() ? state_->symbols.lookup(symbolOf(decl)) : nullptr;
+    const ValueDecl* definition = decl.isExternallyVisible() ? state_->symbols.lookup(symbolOf(decl)) : nullptr;
+    isIncomplete = !definition && decl.isExternallyVisible();
+    return definition;
   };
   metallib::Library library;
   for (const auto& [unit, function, signature] : state_->entries) {
     try {
       library.functions.push_back(Lowering(function, signature, *state_->types, linker, unit.options().fastMath).run());
     } catch (const SourceError& error) {
-      state_->report(unit, error);
+      if (!std::exchange(isIncomplete, false) || missing == MissingDefinitions::Refuse) state_->report(unit, error);
     }
   }
   return hasErrors() ? std::nullopt : std::optional(std::move(library));

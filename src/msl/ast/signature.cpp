@@ -332,7 +332,7 @@ class Reader {
     Port& port = item.port;
     Binding& binding = port.binding;
     const QualType pointee = item.type->getPointeeType();
-    const QualType stored = pointee->isVoidType() ? context_.CharTy : pointee;
+    const QualType stored = pointee->isIncompleteType() ? context_.CharTy : pointee;
     const clang::LangAS space = pointee.getAddressSpace();
     port.pointee = makeItem(item.decl, stored, {}).port.layout;
     port.isCoherent |= pointee.isVolatileQualified();

@@ -67,11 +67,13 @@ Lowering::Flow Lowering::statement(const Stmt* statement, uint32_t loopControl) 
   locate(statement->getBeginLoc());
   if (const auto* expression = dyn_cast<Expr>(statement)) {
     discard(expression);
+    destroyTemporaries();
     return Flow::Continues;
   }
   if (const auto* declarations = dyn_cast<DeclStmt>(statement)) {
     for (const Decl* decl : declarations->decls()) {
       if (const auto* variable = dyn_cast<VarDecl>(decl); variable && variable->hasLocalStorage()) declare(*variable);
+      destroyTemporaries();
     }
     return Flow::Continues;
   }
@@ -141,7 +143,7 @@ Lowering::Flow Lowering::lowerIf(const IfStmt* choice, llvm::function_ref<Flow(F
   const auto arm = [&](const Stmt* code) { return rest(scope(code)); };
   if (const auto chosen = choice->getNondiscardedCase(context())) return arm(*chosen);
   return branch(
-      condition(choice->getCond()), [&] { return arm(choice->getThen()); }, [&] { return arm(choice->getElse()); });
+      fullCondition(choice->getCond()), [&] { return arm(choice->getThen()); }, [&] { return arm(choice->getElse()); });
 }
 
 Lowering::Flow Lowering::lowerLoop(const Stmt* loop, uint32_t control) {
@@ -160,12 +162,12 @@ Lowering::Flow Lowering::lowerLoop(const Stmt* loop, uint32_t control) {
   frame_->breakables.push_back({true, localCount});
   const auto body = [&] {
     statement(parts.testedVariable);
-    if (parts.test) b().breakUnless(condition(parts.test));
+    if (parts.test) b().breakUnless(fullCondition(parts.test));
     sequence(parts.body, localCount);
   };
   b().loop(control, body, [&] {
-    if (parts.step) discard(parts.step);
-    if (parts.lateTest) b().breakUnless(condition(parts.lateTest));
+    statement(parts.step);
+    if (parts.lateTest) b().breakUnless(fullCondition(parts.lateTest));
   });
   return leaveBreakable(returnCount);
 }
@@ -175,6 +177,7 @@ Lowering::Flow Lowering::lowerSwitch(const SwitchStmt* choice) {
   statement(choice->getConditionVariableDeclStmt());
   const Layout& layout = layoutOf(choice->getCond());
   const Id tested = b().convert(value(choice->getCond()).id, layout.isSigned, layout.type.bits == 64 ? kUlong : kUint);
+  destroyTemporaries();
   Cases cases;
   if (isa<CompoundStmt>(choice->getBody())) {
     for (const Stmt* part : choice->getBody()->children()) cases.add(part);
@@ -216,14 +219,21 @@ Lowering::Flow Lowering::leaveBreakable(uint32_t returnCountBefore) {
   return branch(hasReturned(), leave, [] { return Flow::Continues; });
 }
 
-Id Lowering::hasReturned() { return memory_.load(frame_->hasReturned, Layout::number(kBool)).id; }
+Id Lowering::hasReturned() { return memory_.load(frame_->hasReturned, Layout::flag()).id; }
+
+Id Lowering::fullCondition(const Expr* expression) {
+  const Id result = condition(expression);
+  destroyTemporaries();
+  return result;
+}
 
 Lowering::Flow Lowering::lowerReturn(const ReturnStmt* exit) {
   const QualType type = cast<FunctionDecl>(frame_->owner)->getReturnType();
   if (const Expr* result = exit->getRetValue())
     type->isVoidType() ? discard(result) : initialiseAs(frame_->result, type, result);
+  destroyTemporaries();
   destroyLocals(0);
-  memory_.store(frame_->hasReturned, Layout::number(kBool), b().constant(kBool, 1));
+  memory_.store(frame_->hasReturned, Layout::flag(), b().constant(kBool, 1));
   ++frame_->returnCount;
   if (!frame_->breakables.empty()) b().jump(spirv::kBreak);
   return Flow::Ends;

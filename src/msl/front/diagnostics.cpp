@@ -7,7 +7,7 @@
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <set>
+#include <utility>
 
 #include "msl/front/vocabulary.h"
 
@@ -22,7 +22,7 @@ std::string inMetalTerms(std::string message) {
       {"(const )?__global_host", "constant"},
       {"__global_device", "device"},
       {"__local", "threadgroup"},
-      {"__private", "thread"},
+      {" __restrict|__restrict ", ""},
       {"_Float16", "half"},
       {"generic address space", "the thread address space"},
       {"'(const )?__column'", "a matrix's column"},
@@ -51,6 +51,10 @@ class Printer : public clang::DiagnosticConsumer {
     text_ = std::make_unique<clang::TextDiagnostic>(llvm::errs(), language, &options_);
   }
 
+  void EndSourceFile() override {
+    if (!heldError_.empty()) llvm::errs() << "error: " << std::exchange(heldError_, "") << '\n';
+  }
+
   void HandleDiagnostic(Level level, const clang::Diagnostic& diagnostic) override {
     DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
     // What follows a missing feature is only its echo.
@@ -63,12 +67,10 @@ class Printer : public clang::DiagnosticConsumer {
       return;
     }
     const clang::FullSourceLoc location(diagnostic.getLocation(), diagnostic.getSourceManager());
-    // Each function of the standard library has dozens of overloads.
-    if (level == Level::Note && location.getManager().isLoadedSourceLocation(location)) {
-      skipsNotes_ = StringRef(message).contains("not marked const") || StringRef(message).contains("would lose const");
-      if (skipsNotes_)
-        text_->emitDiagnostic(subject_, level, "constant memory and const values cannot be written", {}, {});
-      return;
+    if (location.getManager().isLoadedSourceLocation(location)) return handleInLibrary(level, message);
+    if (level == Level::Note && !heldError_.empty()) {
+      message = std::exchange(heldError_, "");
+      level = Level::Error;
     }
     if (level != Level::Note) subject_ = location;
 
@@ -78,9 +80,27 @@ class Printer : public clang::DiagnosticConsumer {
     if (!option.empty()) message += " [-W" + option.str() + "]";
     text_->emitDiagnostic(location, level, message, diagnostic.getRanges(), fixes);
     metMissingFeature_ = message.starts_with("Gnomon does not support");
+    isAssignment_ = message == "no viable overloaded '='";
   }
 
  private:
+  void handleInLibrary(Level level, StringRef message) {
+    if (level != Level::Note) {  // A note will say where the user's code led here.
+      EndSourceFile();
+      heldError_ = message;
+      skipsNotes_ = false;
+      return;
+    }
+    // Each function has dozens of overloads, so few of their notes are worth reading.
+    const bool isAboutConst = message.contains("not marked const") || message.contains("lose const") ||
+                              message.contains("in address space 'constant'");
+    skipsNotes_ = heldError_.empty() && (isAboutConst || message.contains("name lookup") ||
+                                         (isAssignment_ && message.contains("no known conversion")));
+    if (skipsNotes_)
+      text_->emitDiagnostic(subject_, level,
+                            isAboutConst ? "constant memory and const values cannot be written" : message, {}, {});
+  }
+
   static bool explainUnknownName(clang::FullSourceLoc location, std::string& message,
                                  std::vector<clang::FixItHint>& fixes) {
     const std::string name = llvm::StringRef(message).split('\'').second.split('\'').first.str();
@@ -99,6 +119,8 @@ class Printer : public clang::DiagnosticConsumer {
   clang::DiagnosticOptions& options_;
   std::unique_ptr<clang::TextDiagnostic> text_;
   clang::FullSourceLoc subject_;  // Of the last error or warning.
+  std::string heldError_;
+  bool isAssignment_ = false;
   bool metMissingFeature_ = false;
   bool skipsNotes_ = false;
 };

@@ -134,7 +134,14 @@ void setAddressSpaceOfThis(ASTContext& context, CXXMethodDecl& method, LangAS sp
   const auto* prototype = method.getType()->castAs<FunctionProtoType>();
   FunctionProtoType::ExtProtoInfo info = prototype->getExtProtoInfo();
   info.TypeQuals.setAddressSpace(space);
-  if (space == kConstantSpace && !isa<CXXConstructorDecl>(method)) info.TypeQuals.addConst();
+  if (!isa<CXXConstructorDecl>(method)) {
+    if (space == kConstantSpace) info.TypeQuals.addConst();
+    // Clang compares the address space of a thread object with the method's only when their qualifiers differ, which
+    // `restrict` ensures. The enable_if then wins the tie with an unqualified overload, which takes any object.
+    info.TypeQuals.addRestrict();
+    Expr* always = CXXBoolLiteralExpr::Create(context, true, context.BoolTy, method.getLocation());
+    method.addAttr(EnableIfAttr::CreateImplicit(context, always, ""));
+  }
   method.setType(context.getFunctionType(prototype->getReturnType(), prototype->getParamTypes(), info));
   TypeSourceInfo* written = method.getTypeSourceInfo();  // Instantiation starts from this.
   if (written && isa<FunctionProtoType>(written->getType())) written->overrideType(method.getType());
@@ -158,6 +165,21 @@ struct MethodAddressSpace : ParsedAttrInfo {
   }
 };
 const ParsedAttrInfoRegistry::Add<MethodAddressSpace> kMethodAddressSpace("msl_this", "");
+
+// The standard library's many candidates are left out of messages, and this says more than they would.
+ExprResult listingArgumentsOnError(Sema& sema, SourceLocation location, MultiExprArg arguments,
+                                   llvm::function_ref<ExprResult()> build) {
+  const SmallVector<const Expr*> written(arguments);
+  const DiagnosticErrorTrap trap(sema.Diags);
+  const ExprResult result = build();
+  if (!trap.hasErrorOccurred() || written.empty() || llvm::any_of(written, std::mem_fn(&Expr::isTypeDependent)))
+    return result;
+  std::string types;
+  for (const Expr* argument : written)
+    types += (types.empty() ? "" : ", ") + argument->getType().getCanonicalType().getAsString(sema.getPrintingPolicy());
+  sema.Diag(location, sema.Diags.getCustomDiagID(DiagnosticsEngine::Note, "the arguments are (%0)")) << types;
+  return result;
+}
 
 bool hasAttribute(const ParsedAttributesView& attributes, StringRef annotation) {
   return llvm::any_of(attributes, [&](const ParsedAttr& attribute) {
@@ -205,28 +227,6 @@ GNOMON_HOOK("_ZN5clang4Sema15ActOnDeclaratorEPNS_5ScopeERNS_10DeclaratorE", Decl
   return decl;
 }
 
-// Clang lets a thread object call a method of any address space, and prefers those to an unqualified overload. So
-// such an overload gets a space of its own, and an enable_if to win the tie.
-GNOMON_HOOK("_ZN5clang4Sema25ActOnFinishCXXMemberDeclsEv", void, actOnFinishMembers) {
-  SmallVector<CXXMethodDecl*> methods;
-  for (Decl* member : sema.CurContext->decls()) {
-    if (auto* method = dyn_cast_or_null<CXXMethodDecl>(member->getAsFunction())) methods.push_back(method);
-  }
-  for (CXXMethodDecl* method : methods) {
-    const auto isQualifiedOverload = [&](const CXXMethodDecl* other) {
-      return other->getDeclName() == method->getDeclName() && other->getMethodQualifiers().hasAddressSpace();
-    };
-    if (method->isStatic() || method->isDefaulted() || isa<CXXConstructorDecl>(method) ||
-        method->getMethodQualifiers().hasAddressSpace())
-      continue;
-    if (llvm::none_of(methods, isQualifiedOverload)) continue;
-    setAddressSpaceOfThis(sema.Context, *method, kThreadSpace);
-    Expr* always = CXXBoolLiteralExpr::Create(sema.Context, true, sema.Context.BoolTy, method->getLocation());
-    method->addAttr(EnableIfAttr::CreateImplicit(sema.Context, always, ""));
-  }
-  real::actOnFinishMembers(sema);
-}
-
 GNOMON_HOOK("_ZN5clang4Sema18ActOnConditionalOpENS_14SourceLocationES1_PNS_4ExprES3_S3_", ExprResult, actOnConditional,
             SourceLocation question, SourceLocation colon, Expr* condition, Expr* whenTrue, Expr* whenFalse) {
   if (whenTrue && !whenTrue->isTypeDependent() && !whenFalse->isTypeDependent()) {
@@ -236,6 +236,25 @@ GNOMON_HOOK("_ZN5clang4Sema18ActOnConditionalOpENS_14SourceLocationES1_PNS_4Expr
     if (!whenTrue || !whenFalse) return ExprError();
   }
   return real::actOnConditional(sema, question, colon, condition, whenTrue, whenFalse);
+}
+
+// clang-format off
+GNOMON_HOOK("_ZN5clang4Sema13ActOnCallExprEPNS_5ScopeEPNS_4ExprENS_14SourceLocationEN4llvm15MutableArrayRefIS4_EES5_S4_",
+            ExprResult, actOnCall, Scope* scope, Expr* callee, SourceLocation open, MultiExprArg arguments,
+            SourceLocation close, Expr* configuration) {
+  // clang-format on
+  return listingArgumentsOnError(sema, open, arguments, [&] {
+    return real::actOnCall(sema, scope, callee, open, arguments, close, configuration);
+  });
+}
+
+// clang-format off
+GNOMON_HOOK("_ZN5clang4Sema25ActOnCXXTypeConstructExprENS_9OpaquePtrINS_8QualTypeEEENS_14SourceLocationEN4llvm15MutableArrayRefIPNS_4ExprEEES4_b",
+            ExprResult, actOnConstruction, ParsedType type, SourceLocation open, MultiExprArg arguments,
+            SourceLocation close, bool hasBraces) {
+  // clang-format on
+  return listingArgumentsOnError(
+      sema, open, arguments, [&] { return real::actOnConstruction(sema, type, open, arguments, close, hasBraces); });
 }
 
 // A built-in subscript keeps the object's address space, which an operator[] would need an overload for.

@@ -268,15 +268,16 @@ struct Unit::Compiler {
   CompilerInstance instance;
   Rewriting<SyntaxOnlyAction> action;
   bool hasBegun = false;
-  std::shared_ptr<DependencyCollector> dependencies = std::make_shared<DependencyCollector>();
+  DependencyCollector dependencies;
 };
 
 Unit::Unit(const Source& source) : compiler_(std::make_unique<Compiler>()), options_(source.options) {
   auto& [instance, action, hasBegun, dependencies] = *compiler_;
-  instance.addDependencyCollector(dependencies);
+
   hasBegun = configure(instance, source) && action.BeginSourceFile(instance, instance.getFrontendOpts().Inputs[0]);
   if (!hasBegun) return;
   instance.getPreprocessor().AddPragmaHandler("METAL", new MathPragma(options_.fastMath));
+  dependencies.attachToPreprocessor(instance.getPreprocessor());
   llvm::consumeError(action.Execute());
   if (hasErrors()) return;
   DeclarationCollector collector(instance.getSourceManager());
@@ -296,8 +297,8 @@ void Unit::error(SourceLocation location, const std::string& message) {
 
 std::vector<std::string> Unit::headers() const {
   std::vector<std::string> files;
-  for (const std::string& file : compiler_->dependencies->getDependencies()) {
-    if (file != options_.standardLibrary && llvm::sys::fs::exists(file)) files.push_back(file);
+  for (const std::string& file : compiler_->dependencies.getDependencies()) {
+    if (llvm::sys::fs::exists(file)) files.push_back(file);
   }
   return files;
 }

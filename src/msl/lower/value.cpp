@@ -29,6 +29,11 @@ Layout Layout::number(Type type, bool isPacked) {
   return {.size = slots * type.scalarBytes(), .type = type, .isPacked = isPacked};
 }
 
+const Layout& Layout::flag() {
+  static const Layout kFlag = number(kBool);
+  return kFlag;
+}
+
 bool Layout::holdsHandles() const {
   return isHandle() || (element && element->holdsHandles()) ||
          std::ranges::any_of(fields, [](const Field& field) { return field.layout->holdsHandles(); });

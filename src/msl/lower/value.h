@@ -55,6 +55,7 @@ struct Layout {
   std::vector<Field> fields;
 
   static Layout number(Type type, bool isPacked = false);
+  static const Layout& flag();
   metallib::ValueType valueType() const;
   bool isLeaf() const { return kind <= Sampler; }
   bool isHandle() const { return isLeaf() && kind != Number; }

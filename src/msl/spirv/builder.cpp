@@ -305,10 +305,15 @@ Id Builder::convert(Id value, bool fromSigned, Type to, bool toSigned) {
   }
   if (from.kind == Type::Bool) return select(value, convert(constant(to.asInt(), 1), false, to), constant(to, 0));
   if (from.kind == Type::Float) {
-    return op(to.kind == Type::Float ? spv::OpFConvert
-              : toSigned             ? spv::OpConvertFToS
-                                     : spv::OpConvertFToU,
-              to, {value});
+    const Id converted = op(to.kind == Type::Float ? spv::OpFConvert
+                            : toSigned             ? spv::OpConvertFToS
+                                                   : spv::OpConvertFToU,
+                            to, {value});
+    if (constantOf(converted)) return converted;
+    // Drivers would otherwise drop the rounding when the half is widened again.
+    if (to.kind == Type::Float && to.bits < from.bits) decorate(converted, spv::DecorationNoContraction);
+    if (to.kind == Type::Float || fastMath) return converted;
+    return select(op(spv::OpIsNan, from.asBool(), {value}), constant(to, 0), converted);
   }
   if (to.kind == Type::Float) return op(fromSigned ? spv::OpConvertSToF : spv::OpConvertUToF, to, {value});
   if (from.bits != to.bits) value = op(fromSigned ? spv::OpSConvert : spv::OpUConvert, to.asInt(), {value});
