@@ -20,8 +20,8 @@ set(parts src/simd src/metallib src/msl src/foundation src/metal src/scene src/m
 if(BUILD_TESTING)
   enable_testing()
   include(cmake/Testing.cmake)
-  list(APPEND parts examples tests/support tests/simd tests/msl tests/metal tests/scene tests/kit tests/render
-       tests/cli bench)
+  list(APPEND parts examples tests/support tests/simd tests/msl tests/msl_device tests/metal tests/scene
+       tests/kit tests/render tests/cli bench)
 endif()
 foreach(part IN LISTS parts)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
