@@ -70,6 +70,21 @@ Program glslProgram() {
        wrapSpirv("raster", Stage::Kernel, textOf(kRaster), {uniform(4), input, output})}});
 }
 
+void blit(const std::function<void(MTL::BlitCommandEncoder&)>& encode) {
+  submit([&](MTL::CommandBuffer& commands) {
+    MTL::BlitCommandEncoder* encoder = commands.blitCommandEncoder();
+    encode(*encoder);
+    encoder->endEncoding();
+  });
+}
+
+Buffer copyOf(const Buffer& source, MTL::ResourceOptions options) {
+  const size_t bytes = source.get()->length();
+  Buffer copy(bytes, options);
+  blit([&](auto& encoder) { encoder.copyFromBuffer(source.get(), 0, copy.get(), 0, bytes); });
+  return copy;
+}
+
 // From 0 to 1.
 Buffer randomFloats(size_t count) {
   static std::minstd_rand random(1);
@@ -82,10 +97,8 @@ Buffer randomFloats(size_t count) {
 Texture randomTexture(MTL::PixelFormat format, size_t side) {
   Texture texture = makeTexture(MTL::TextureType2D, format, {side, side, 1}, MTL::TextureUsageShaderRead);
   const Buffer texels = randomFloats(side * side);
-  submit([&](MTL::CommandBuffer& commands) {
-    MTL::BlitCommandEncoder* blit = commands.blitCommandEncoder();
-    blit->copyFromBuffer(texels.get(), 0, side * 4, 0, {side, side, 1}, texture.get(), 0, 0, {0, 0, 0});
-    blit->endEncoding();
+  blit([&](MTL::BlitCommandEncoder& encoder) {
+    encoder.copyFromBuffer(texels.get(), 0, side * 4, 0, {side, side, 1}, texture.get(), 0, 0, {0, 0, 0});
   });
   return texture;
 }
@@ -119,7 +132,10 @@ struct Workload {
   double takeSum() const {
     double sum = 0;
     if (!picture) {
-      for (float& value : arguments.buffers.back().as<float>()) sum += std::exchange(value, 0);
+      MTL::Buffer* result = arguments.buffers.back().get();
+      const Buffer readable = copyOf(arguments.buffers.back(), MTL::ResourceStorageModeShared);
+      for (const float value : readable.as<float>()) sum += value;
+      blit([&](auto& encoder) { encoder.fillBuffer(result, NS::Range(0, result->length()), 0); });
       return sum;
     }
     const MTL::Region whole(0, 0, picture->width(), picture->height());
@@ -193,7 +209,11 @@ int main() try {
   const bool isCpu = device().lowPower() && device().headless();
   const Program msl{std::string(textOf(kMsl))};
   const Program glsl = glslProgram();
-  for (const Workload& work : workloads(isCpu ? 2 : 16)) compare(work, msl, glsl, isCpu);
+  for (Workload& work : workloads(isCpu ? 2 : 12)) {
+    // A GPU reads shared buffers across the bus, which would hide any difference.
+    for (Buffer& buffer : work.arguments.buffers) buffer = copyOf(buffer, MTL::ResourceStorageModePrivate);
+    compare(work, msl, glsl, isCpu);
+  }
 } catch (const std::exception& error) {
   fmt::print(stderr, "shader-bench: {}\n", error.what());
   return 1;

@@ -40,8 +40,8 @@ double submit(const std::function<void(MTL::CommandBuffer&)>& encode) {
   return commands->GPUEndTime() - commands->GPUStartTime();
 }
 
-Buffer::Buffer(size_t bytes)
-    : buffer_(created([&](NS::Error**) { return device().newBuffer(bytes, MTL::ResourceStorageModeShared); })) {}
+Buffer::Buffer(size_t bytes, MTL::ResourceOptions options)
+    : buffer_(created([&](NS::Error**) { return device().newBuffer(bytes, options); })) {}
 
 Texture makeTexture(MTL::TextureType type, MTL::PixelFormat format, MTL::Size size, MTL::TextureUsage usage,
                     uint32_t levels, uint32_t arrayLength) {

@@ -19,7 +19,7 @@ double submit(const std::function<void(MTL::CommandBuffer&)>& encode);
 // Copies refer to the same memory.
 class Buffer {
  public:
-  explicit Buffer(size_t bytes);
+  explicit Buffer(size_t bytes, MTL::ResourceOptions options = MTL::ResourceStorageModeShared);
   template <class T>
   explicit Buffer(const std::vector<T>& values) : Buffer(values.size() * sizeof(T)) {
     std::ranges::copy(values, as<T>().begin());
