@@ -10,7 +10,8 @@ foreach(source blur.comp matmul.comp particles.comp raster.comp shade.comp shade
 endforeach()
 
 add_executable(shader-bench main.cpp ${modules})
-target_compile_options(shader-bench PRIVATE -O0 -Wno-c23-extensions --embed-dir=${CMAKE_CURRENT_BINARY_DIR})
+target_compile_options(shader-bench PRIVATE -O0)
+target_include_directories(shader-bench PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(shader-bench PRIVATE gnomon-shader-runner fmt::fmt)
 set_source_files_properties(main.cpp PROPERTIES OBJECT_DEPENDS "${modules};${CMAKE_CURRENT_SOURCE_DIR}/shaders.metal")
 add_dependencies(benchmarks shader-bench)

@@ -8,42 +8,26 @@
 
 #include "msl_device/program.h"
 
+// Defines `name` as the bytes of a file in the source or build folder.
+#define EMBED(name, file)                                                                                \
+  asm(".pushsection .rodata\n" #name "Begin: .incbin \"" file "\"\n" #name "End:\n.popsection"); \
+  extern "C" const char name##Begin[], name##End[];                                                      \
+  const std::string_view name(name##Begin, name##End)
+
+EMBED(kMsl, "shaders.metal");
+EMBED(kBlur, "blur.comp.spv");
+EMBED(kMatmul, "matmul.comp.spv");
+EMBED(kParticles, "particles.comp.spv");
+EMBED(kRaster, "raster.comp.spv");
+EMBED(kShadeKernel, "shade.comp.spv");
+EMBED(kShadeFragment, "shade.frag.spv");
+EMBED(kShadeVertex, "shade.vert.spv");
+
 namespace {
 
 using namespace gnomon::testing;
 using gnomon::metallib::Binding;
 using gnomon::metallib::Stage;
-
-// clang-format off
-const unsigned char kMsl[] = {
-#embed "shaders.metal"
-};
-const unsigned char kBlur[] = {
-#embed "blur.comp.spv"
-};
-const unsigned char kMatmul[] = {
-#embed "matmul.comp.spv"
-};
-const unsigned char kParticles[] = {
-#embed "particles.comp.spv"
-};
-const unsigned char kRaster[] = {
-#embed "raster.comp.spv"
-};
-const unsigned char kShadeKernel[] = {
-#embed "shade.comp.spv"
-};
-const unsigned char kShadeFragment[] = {
-#embed "shade.frag.spv"
-};
-const unsigned char kShadeVertex[] = {
-#embed "shade.vert.spv"
-};
-// clang-format on
-
-std::string_view textOf(std::span<const unsigned char> bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
 
 Program glslProgram() {
   const auto uniform = [](uint32_t size) { return Binding{.kind = Binding::Kind::UniformBuffer, .size = size}; };
@@ -55,19 +39,19 @@ Program glslProgram() {
   const Binding sampler{.kind = Binding::Kind::Sampler};
   const Binding lighting = uniform(336);
 
-  auto vertex = wrapSpirv("shadeVertex", Stage::Vertex, textOf(kShadeVertex), {});
+  auto vertex = wrapSpirv("shadeVertex", Stage::Vertex, kShadeVertex, {});
   auto fragment =
-      wrapSpirv("shadeFragment", Stage::Fragment, textOf(kShadeFragment), {lighting, texture, depth, sampler, sampler});
+      wrapSpirv("shadeFragment", Stage::Fragment, kShadeFragment, {lighting, texture, depth, sampler, sampler});
   vertex.outputs = fragment.inputs = {{.name = "uv", .type = {.components = 2}}};
   fragment.outputs = {{.name = "colour", .type = {.components = 4}}};
   return Program(gnomon::metallib::Library{
       {vertex, fragment,
-       wrapSpirv("shadeKernel", Stage::Kernel, textOf(kShadeKernel),
+       wrapSpirv("shadeKernel", Stage::Kernel, kShadeKernel,
                  {lighting, texture, depth, sampler, sampler, picture}),
-       wrapSpirv("blur", Stage::Kernel, textOf(kBlur), {texture, picture}),
-       wrapSpirv("matmul", Stage::Kernel, textOf(kMatmul), {uniform(4), input, input, output}),
-       wrapSpirv("particles", Stage::Kernel, textOf(kParticles), {input, input, output}),
-       wrapSpirv("raster", Stage::Kernel, textOf(kRaster), {uniform(4), input, output})}});
+       wrapSpirv("blur", Stage::Kernel, kBlur, {texture, picture}),
+       wrapSpirv("matmul", Stage::Kernel, kMatmul, {uniform(4), input, input, output}),
+       wrapSpirv("particles", Stage::Kernel, kParticles, {input, input, output}),
+       wrapSpirv("raster", Stage::Kernel, kRaster, {uniform(4), input, output})}});
 }
 
 void blit(const std::function<void(MTL::BlitCommandEncoder&)>& encode) {
@@ -207,7 +191,7 @@ void compare(const Workload& work, const Program& msl, const Program& glsl, bool
 int main() try {
   const auto pool = NS::TransferPtr(NS::AutoreleasePool::alloc()->init());
   const bool isCpu = device().lowPower() && device().headless();
-  const Program msl{std::string(textOf(kMsl))};
+  const Program msl{std::string(kMsl)};
   const Program glsl = glslProgram();
   for (Workload& work : workloads(isCpu ? 2 : 12)) {
     // A GPU reads shared buffers across the bus, which would hide any difference.
