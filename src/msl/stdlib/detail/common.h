@@ -50,14 +50,22 @@ inline T fract(T x) { return min(__fract(x), T(1 - numeric_limits<SCALAR>::epsil
 inline T round(T x) { return T(trunc(F(x) + copysign(F(0x1.fffffep-2), F(x)))); }
 
 // The result has the sign of x, unlike that of GLSL's mod.
-inline T fmod(T x, T y) {
-  const F divisor = abs(F(y));
-  F rest = abs(F(x)) - divisor * trunc(abs(F(x)) / divisor);
+#if BITS == 32
+inline T __remainder(T x, T divisor) {
+  T rest = x - divisor * trunc(x / divisor);
   // The quotient may have been rounded to the wrong side of a whole number.
   rest = select(rest, rest - divisor, rest >= divisor);
-  rest = select(rest, rest + divisor, rest < 0);
-  return copysign(T(rest), x);
+  return select(rest, rest + divisor, rest < 0);
 }
+inline T fmod(T x, T y) { return copysign(__remainder(abs(x), abs(y)), x); }
+#else
+// Each step has a quotient of 13 bits, whose product with a half is exact.
+inline T fmod(T x, T y) {
+  const F divisor = abs(F(y));
+  const F rest = __remainder(__remainder(__remainder(abs(F(x)), divisor * 0x1p26), divisor * 0x1p13), divisor);
+  return select(copysign(T(rest), x), x, isinf(y) && isfinite(x));
+}
+#endif
 
 inline T modf(T x, T& whole) {
   whole = trunc(x);

@@ -101,6 +101,12 @@ inline float powr(float x, float y) {
   return x == 1 ? 1 : exp2(y * log2(x));
 }
 
+inline float pow(float x, float y) {
+  if (y == 0 || x == 1) return 1;
+  if (x < 0 && isfinite(x) && y != trunc(y)) return NAN;
+  return signbit(x) && __fract(y * 0.5) == 0.5 ? -powr(-x, y) : powr(abs(x), y);
+}
+
 inline float fmod(float x, float y) {
   if (!isfinite(x) || isnan(y) || abs(y) < FLT_MIN) return NAN;
   if (abs(x) < abs(y)) return x;
@@ -128,6 +134,7 @@ ONE(exp10)
 ONE(log)
 ONE(log2)
 ONE(log10)
+TWO(pow)
 TWO(powr)
 TWO(fmod)
 #undef ONE

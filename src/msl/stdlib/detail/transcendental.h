@@ -63,8 +63,8 @@ inline T acos(T x) {
 
 // The angle of a point in the first quadrant.
 inline T __atan(T y, T x) {
-  const T low = min(x, y);
-  const T high = max(x, y);
+  const T low = select(y, x, y > x);  // Unlike min and max, these keep a NaN.
+  const T high = select(x, y, y > x);
   const auto isNearDiagonal = low > 0.4142135624 * high;
   const T t = select(low, low - high, isNearDiagonal) / select(high, low + high, isNearDiagonal);
   const T z = t * t;
@@ -95,7 +95,7 @@ inline T tanh(T x) {
       x + x * z *
               (-3.33332819422e-1 +
                z * (1.33314422036e-1 + z * (-5.37397155531e-2 + z * (2.06390887954e-2 - z * 5.70498872745e-3))));
-  return select(copysign(1 - 2 / (exp(2 * min(abs(x), T(20))) + 1), x), series, abs(x) < 0.625);
+  return select(copysign(1 - 2 / (exp(2 * select(abs(x), T(20), abs(x) > 20)) + 1), x), series, abs(x) < 0.625);
 }
 
 // The logarithm of 1 + x, for x from 0 up.
