@@ -9,9 +9,9 @@
 #include "msl_device/program.h"
 
 // Defines `name` as the bytes of a file in the source or build folder.
-#define EMBED(name, file)                                                                                \
+#define EMBED(name, file)                                                                        \
   asm(".pushsection .rodata\n" #name "Begin: .incbin \"" file "\"\n" #name "End:\n.popsection"); \
-  extern "C" const char name##Begin[], name##End[];                                                      \
+  extern "C" const char name##Begin[], name##End[];                                              \
   const std::string_view name(name##Begin, name##End)
 
 EMBED(kMsl, "shaders.metal");
@@ -46,8 +46,7 @@ Program glslProgram() {
   fragment.outputs = {{.name = "colour", .type = {.components = 4}}};
   return Program(gnomon::metallib::Library{
       {vertex, fragment,
-       wrapSpirv("shadeKernel", Stage::Kernel, kShadeKernel,
-                 {lighting, texture, depth, sampler, sampler, picture}),
+       wrapSpirv("shadeKernel", Stage::Kernel, kShadeKernel, {lighting, texture, depth, sampler, sampler, picture}),
        wrapSpirv("blur", Stage::Kernel, kBlur, {texture, picture}),
        wrapSpirv("matmul", Stage::Kernel, kMatmul, {uniform(4), input, input, output}),
        wrapSpirv("particles", Stage::Kernel, kParticles, {input, input, output}),
@@ -108,7 +107,8 @@ struct Workload {
 
   // Returns the seconds that one run takes on the device.
   std::function<double()> prepare(const Program& program) const {
-    if (threads.width > 0) return [this, kernel = program.kernel(function)] { return kernel.run(arguments, threads, group); };
+    if (threads.width > 0)
+      return [this, kernel = program.kernel(function)] { return kernel.run(arguments, threads, group); };
     return [this, painter = program.painter("shadeVertex", function, picture)] { return painter.draw(arguments); };
   }
 
@@ -159,11 +159,16 @@ std::vector<Workload> workloads(size_t scale) {
        {{randomFloats(items * 4), randomFloats(256 * 16), Buffer(items * 16)}},
        {items / 2, 1, 1},
        {256, 1, 1}},
-      {"Rasteriser", "raster", {{word(side), randomFloats(items * 4), Buffer(items * 4)}}, {items / 2, 1, 1}, {256, 1, 1}},
+      {"Rasteriser",
+       "raster",
+       {{word(side), randomFloats(items * 4), Buffer(items * 4)}},
+       {items / 2, 1, 1},
+       {256, 1, 1}},
   };
 }
 
-// The two take turns, and each keeps its best time. On a CPU device that is processor time, which other work disturbs less.
+// The two take turns, and each keeps its best time. On a CPU device that is processor time, which other work disturbs
+// less.
 void compare(const Workload& work, const Program& msl, const Program& glsl, bool isCpu) {
   constexpr int kRounds = 30;
   const std::array runs = {work.prepare(msl), work.prepare(glsl)};
@@ -174,7 +179,8 @@ void compare(const Workload& work, const Program& msl, const Program& glsl, bool
     sums[i] = work.takeSum();
   }
   if (!(std::abs(sums[0] - sums[1]) < 1e-4 * sums[1])) {
-    throw std::runtime_error(fmt::format("{}: the results sum to {} in MSL and {} in GLSL", work.title, sums[0], sums[1]));
+    throw std::runtime_error(
+        fmt::format("{}: the results sum to {} in MSL and {} in GLSL", work.title, sums[0], sums[1]));
   }
   std::array<double, 2> best = {INFINITY, INFINITY};
   for (size_t i = 0; i < 2 * kRounds; ++i) {

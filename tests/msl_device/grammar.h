@@ -1,8 +1,8 @@
 // Random programs from a grammar in a text file.
 //
 // A line "name:" starts a rule, and each indented line after it is one of its alternatives, in which $name stands for
-// a rule. Those after a line "  --" are recursive, and grow less likely the deeper they nest. $loop is a $block that may
-// hold the alternatives that start with "@", which are jumps. # starts a comment line.
+// a rule. Those after a line "  --" are recursive, and grow less likely the deeper they nest. $loop is a $block that
+// may hold the alternatives that start with "@", which are jumps. # starts a comment line.
 #pragma once
 
 #include <map>

@@ -22,7 +22,9 @@ struct Sample {
   uint64_t raw = a & all;
 
   Wide wrap(Wide value) const { return isSigned && (value >> (bits - 1) & 1) ? value | ~all : value & all; }
-  Wide saturate(Wide value) const { return isSigned ? std::clamp(value, ~(all / 2), all / 2) : std::clamp<Wide>(value, 0, all); }
+  Wide saturate(Wide value) const {
+    return isSigned ? std::clamp(value, ~(all / 2), all / 2) : std::clamp<Wide>(value, 0, all);
+  }
   // Only the product of two ulongs can overflow, and that keeps its bits.
   Wide product() const { return static_cast<Wide>(static_cast<__uint128_t>(a) * static_cast<__uint128_t>(b)); }
   int count() const { return static_cast<int>(b & (bits - 1)); }
@@ -79,8 +81,8 @@ const Function kFunctions[] = {
 Number draw(const ScalarType& type, std::mt19937_64& random) {
   const uint64_t top = uint64_t{1} << (type.bits - 1);
   const uint64_t bits = random();
-  const uint64_t choices[] = {bits, bits, bits >> random() % 64, ~(bits >> random() % 64), bits << random() % 64,
-                              bits % 5 - 2, top - bits % 2};
+  const uint64_t choices[] = {
+      bits, bits, bits >> random() % 64, ~(bits >> random() % 64), bits << random() % 64, bits % 5 - 2, top - bits % 2};
   return type.represent(choices[random() % std::size(choices)]);
 }
 

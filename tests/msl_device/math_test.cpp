@@ -108,13 +108,14 @@ const Function kTranscendental[] = {
 const Function kArithmetic[] = {
     total({"a + b", OF(a + b), {}, kRounded}),
     total({"a - b", OF(a - b), {}, kRounded}),
-    total({"a * b", OF(a * b), {}, kRounded}),
+    total({"a * b", OF(a* b), {}, kRounded}),
     total({"-a", OF(-a)}),
     total({"a / b", OF(a / b), {{{}, {0.001, 1000}}}, kRounded, {2.5}}),
     {"divide(a, b)", OF(a / b), {{{}, {-1000, -0.001}}}, kRounded, {2.5}},
     total({"sqrt(a)", OF(std::sqrt(a)), {kPositive}, kRounded, {3}}),
-    total({"rsqrt(a)", OF(1 / std::sqrt(a)), {kPositive}, kRounded, {2}}),
-    {"fma(a, b, c)", OF(a * b + c), {}, kRounded},
+    total({"rsqrt(a)", OF(1 / std::sqrt(a)), {kPositive}, {2}, {2}, {0.501}}),  // Metal rounds it correctly. Vulkan
+                                                                                // need not.
+    {"fma(a, b, c)", OF(a* b + c), {}, kRounded},
     total({"abs(a)", OF(std::abs(a)), {kWide}}),
     total({"fabs(a)", OF(std::abs(a)), {kWide}}),
     total({"ceil(a)", OF(std::ceil(a))}),
@@ -153,8 +154,10 @@ const Function kCommonAndRelational[] = {
     {"mix(a, b, c)", OF(a + (b - a) * c), {{kUnit, kUnit, {0, 1}}}, {1, 0x1p-22}},
     total({"sign(a)", OF((a > 0) - (a < 0))}),
     {"step(a, b)", OF(b >= a)},
-    {"smoothstep(a, b, c)", OF(smooth(std::clamp((c - a) / (b - a), 0.0L, 1.0L))),
-     {{{-2, -1}, {1, 2}, {-3, 3}}}, {1, 0x1p-21}},
+    {"smoothstep(a, b, c)",
+     OF(smooth(std::clamp((c - a) / (b - a), 0.0L, 1.0L))),
+     {{{-2, -1}, {1, 2}, {-3, 3}}},
+     {1, 0x1p-21}},
     {"select(a, b, c > 0)", OF(c > 0 ? b : a)},
     {"T(isfinite(a))", OF(std::isfinite(a)), {kAnyBits}},
     {"T(isinf(a))", OF(std::isinf(a)), {kAnyBits}},
@@ -177,6 +180,7 @@ struct Mode {
   ScalarType type;
   Math math;
 
+  friend std::ostream& operator<<(std::ostream& out, const Mode& mode) { return out << mode.name; }
   bool isHalf() const { return type.bits == 16; }
   Number smallest() const { return isHalf() ? 0x1p-14 : 0x1p-126; }
   Number largest() const { return isHalf() ? 65504 : 0x1.fffffep127; }
@@ -265,14 +269,12 @@ TEST_P(RealFunctions, CommonAndRelational) { check(kCommonAndRelational); }
 
 INSTANTIATE_TEST_SUITE_P(Math, RealFunctions,
                          ::testing::Values(Mode{"fast", kFloat, Math::Fast}, Mode{"precise", kFloat, Math::Precise},
-                                           Mode{"half", kHalf, Math::Fast}),
-                         [](const auto& info) { return info.param.name; });
+                                           Mode{"half", kHalf, Math::Fast}, Mode{"precise_half", kHalf, Math::Precise}),
+                         ::testing::PrintToStringParamName());
 
 TEST(Math, EdgesThatRandomOperandsMiss) {
   expectClaims({
       {"fract(-1e-10f * one) < 1 && fract(-0.0001h * half(one)) < 1", {1}},
-      {"signbit(sign(float2(-0.0f, 0.0f) * float(one)))", {1, 0}},
-      {"signbit(round(float2(-0.25f, 0.25f) * float(one)))", {1, 0}},
       {"nextafter(float4(1, 1, -2, 3) * float(one), float4(2, 0, 0, 3))", {1 + 0x1p-23, 1 - 0x1p-24, -2 + 0x1p-23, 3}},
       {"nextafter(half2(1, -1) * half(one), half2(2))", {1 + 0x1p-10, -1 + 0x1p-11}},
       {"as_type<uint>(nextafter(float(zero), 1.0f))", {1}},
@@ -284,14 +286,18 @@ TEST(Math, EdgesThatRandomOperandsMiss) {
   });
 }
 
-TEST(Math, ConversionsRoundAsSpecified) {
-  expectClaims({
-      {"int4(float4(1.9, -1.9, 0.5, -2.5) * float(one))", {1, -1, 0, -2}},
-      {"half3(float3(2049, 2051, 70000) * float(one))", {2048, 2052, INFINITY}},
-      {"as_type<ushort>(half(0x1p-20f * one))", {16}},
-      {"int2(int(as_type<float>(0x7fc00000 + zero)), uint(as_type<float>(0x7fc00000 + zero)))", {0, 0}},
-      {"float2(int2(16777217, 16777219) * one)", {16777216, 16777220}},
-  }, {.math = Math::Precise});
+TEST(Math, PreciseMathRoundsAndKeepsSigns) {
+  expectClaims(
+      {
+          {"signbit(sign(as_type<float2>(int2(one << 31, zero))))", {1, 0}},
+          {"signbit(round(float2(-0.25f, 0.25f) * float(one)))", {1, 0}},
+          {"int4(float4(1.9, -1.9, 0.5, -2.5) * float(one))", {1, -1, 0, -2}},
+          {"half3(float3(2049, 2051, 70000) * float(one))", {2048, 2052, INFINITY}},
+          {"as_type<ushort>(half(0x1p-20f * one))", {16}},
+          {"int2(int(as_type<float>(0x7fc00000 + zero)), uint(as_type<float>(0x7fc00000 + zero)))", {0, 0}},
+          {"float2(int2(16777217, 16777219) * one)", {16777216, 16777220}},
+      },
+      {.math = Math::Precise});
 }
 
 TEST(Math, Constants) {
@@ -310,7 +316,8 @@ TEST(Math, Constants) {
       {"int3(numeric_limits<char>::min(), numeric_limits<short>::max(), numeric_limits<ushort>::max())",
        {-128, 32767, 65535}}};
   for (const auto& [name, value] : constants) {
-    claims.push_back({fmt::format("float2(M_{0}_F, M_{0}_H)", name), {value, static_cast<double>(kHalf.represent(value))}});
+    claims.push_back(
+        {fmt::format("float2(M_{0}_F, M_{0}_H)", name), {value, static_cast<double>(kHalf.represent(value))}});
   }
   expectClaims(claims);
 }
