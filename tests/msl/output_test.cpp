@@ -91,6 +91,16 @@ TEST(Code, KeepsStructsAndCallsOutOfMemory) {
   EXPECT_EQ(count(function, "OpStore"), 2);
 }
 
+TEST(Code, LoadsWideOnlyWhereAlignmentIsCertain) {
+  const auto wideLoads = [](const std::string& type, const std::string& loop) {
+    return count(compileOne("kernel void f(device " + type + "* p, device float4* out) { for (int i = 0; i < 9; ++i) " +
+                            loop + " }"),
+                 "OpLoad %v4uint");
+  };
+  EXPECT_EQ(wideLoads("float4", "out[i] = *p++;"), 1);
+  EXPECT_EQ(wideLoads("float", "out[i] = *(device float4*)(p + i);"), 0);
+}
+
 TEST(Code, SelectsWhereBranchingCostsMore) {
   EXPECT_EQ(count(compileOne("fragment float f(float4 p [[position]]) { return p.x > 1 && p.y < 2 ? p.z * 2 : p.w; }"),
                   "OpBranch"),

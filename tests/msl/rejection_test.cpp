@@ -95,6 +95,7 @@ TEST(Rejection, OfDeclarations) {
       {"kernel void f(uint v [[vertex_id]]) {}", "not valid on an argument of a kernel function"},
       {"kernel void f(int i [[thread_position_in_grid]]) {}", "which needs uint"},
       {"kernel void f(device int* a [[buffer]]) {}", "needs an argument"},
+      {"kernel void f(uint2 a [[thread_position_in_grid]], uint b [[threads_per_grid]]) {}", "as many components"},
       {"kernel int f() { return 0; }", "must return void"},
       {"kernel void f() {} kernel void f(device int* a) {}", "already has a function named 'f'"},
       {"fragment float4 f() { threadgroup float t; t = 1; return t; }", "only a kernel can have threadgroup memory"},
@@ -121,7 +122,8 @@ TEST(Rejection, NamesMissingFeatures) {
       {"constant sampler s [[sampler(0)]];", "support [[sampler]] at program scope"},
       {"int g(int n) { return n ? g(n - 1) + g(n / 2) : 1; } kernel void f(device int* a) { *a = g(*a); }",
        "support recursion"},
-      {"int g() { return 1; } kernel void f(device int* a) { auto p = g; *a = p(); }", "support function pointers"},
+      {"kernel void f(visible_function_table<int()> table) {}", "support function tables"},
+      {"struct [[gnu::packed]] P { char c; int i; }; kernel void f(device P* p) {}", "support packed structs"},
   };
   for (const Case& mistake : cases) expectRejected(mistake);
   EXPECT_NO_THROW(compile("struct ray { float3 origin; }; kernel void f(device ray* mesh) { mesh->origin = 0; }"));

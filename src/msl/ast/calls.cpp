@@ -61,7 +61,7 @@ const Expr* onlyResultOf(const Stmt* body) {
 Value Lowering::call(const CallExpr* expression, const Handle* destination) {
   locate(expression->getExprLoc());
   const FunctionDecl* callee = expression->getDirectCallee();
-  if (!callee) throw LoweringError("Gnomon does not support function pointers yet");
+  if (!callee) return callThroughPointer(expression, destination);
   const auto* operation = dyn_cast<CXXOperatorCallExpr>(expression);
   if (operation && isVectorOperator(*operation, *callee)) return callVectorOperator(operation);
   if (const auto constant = constantTestedBy(*expression, types_)) return interface_.isDefined(*constant);
@@ -88,6 +88,31 @@ Value Lowering::call(const CallExpr* expression, const Handle* destination) {
   if (callee->getBuiltinID()) return expression->getType()->isVoidType() ? Id{} : literal(expression);
   if (!callee->hasBody() && isInLibrary(*callee)) return callLibrary(*callee, expression, object, arguments);
   return inlineCall(*callee, expression, object ? placeOfObject() : Handle{}, arguments, destination);
+}
+
+// Branches to each function that the pointer may hold.
+Value Lowering::callThroughPointer(const CallExpr* expression, const Handle* destination) {
+  const Expr* pointer = expression->getCallee();
+  if (!pointer->getType()->isFunctionPointerType())
+    throw LoweringError("Gnomon does not support pointers to members yet");
+  const QualType type = expression->getCallReturnType(context());
+  const bool isOwnResult = !destination && !type->isVoidType();
+  const Handle result = isOwnResult   ? Handle::to(&newObject(expression, types_.of(type)))
+                        : destination ? *destination
+                                      : Handle{};
+  memory_.dispatch(value(pointer).handle, [&](const Target& target) {
+    if (target.root->kind != Root::Function)
+      throw LoweringError("Gnomon does not support function pointers in buffers yet");
+    const FunctionDecl* function = &static_cast<Callable*>(target.root)->function;
+    if (const auto* method = dyn_cast<CXXMethodDecl>(function); method && method->isLambdaStaticInvoker()) {
+      if (method->getParent()->isGenericLambda())
+        throw LoweringError("Gnomon does not support pointers to generic lambdas yet");
+      function = method->getParent()->getLambdaCallOperator();
+    }
+    inlineCall(*function, expression, {}, {expression->getArgs(), expression->getNumArgs()}, &result);
+    return Id{};
+  });
+  return isOwnResult ? memory_.load(result, types_.of(type)) : Value();
 }
 
 Value Lowering::callVectorOperator(const CXXOperatorCallExpr* expression) {

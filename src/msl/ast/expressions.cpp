@@ -228,6 +228,7 @@ Value Lowering::convert(const CastExpr* expression) {
     case CK_LValueToRValue:
       return value(operand);
     case CK_ArrayToPointerDecay:
+    case CK_FunctionToPointerDecay:
       return place(operand);
     case CK_ToVoid:
       discard(operand);
@@ -250,9 +251,7 @@ Value Lowering::convert(const CastExpr* expression) {
       return memory_.fromInteger(b().convert(value(operand).id, layoutOf(operand).isSigned, kUlong));
     case CK_LValueToRValueBitCast:
       return memory_.load(memory_.reinterpret(place(operand)), layoutOf(expression));
-    case CK_FunctionToPointerDecay:
-      locate(expression->getExprLoc());
-      throw LoweringError("Gnomon does not support function pointers yet");
+
     default:
       if (!expression->getType()->isPointerType()) unsupported(expression);
       return convertPlace(expression, value(operand).handle);

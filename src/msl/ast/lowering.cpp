@@ -88,8 +88,10 @@ Handle Lowering::variable(const ValueDecl& decl) {
   if (const auto found = frame_->bound.find(&decl); found != frame_->bound.end()) return found->second;
   if (Handle capture = captured(&decl); !capture.targets.empty()) return capture;
   if (const auto* binding = dyn_cast<BindingDecl>(&decl)) return place(binding->getBinding());
+  if (const auto* function = dyn_cast<FunctionDecl>(&decl))
+    return Handle::to(&memory_.root<Callable>({function->getCanonicalDecl(), 0}, *function));
   const auto* variable = dyn_cast<VarDecl>(&decl);
-  if (!variable) throw LoweringError("Gnomon does not support function pointers yet");
+  if (!variable) throw LoweringError("Gnomon does not support pointers to members yet");
   // A switch can jump over a declaration. A local of another function can only be a constant.
   if (variable->hasLocalStorage() && variable->getParentFunctionOrMethod() == dyn_cast<DeclContext>(frame_->owner)) {
     return frame_->bound[variable] = Handle::to(&newObject(variable, types_.of(variable->getType())));

@@ -55,6 +55,11 @@ class Lowering {
     llvm::SmallVector<Breakable, 2> breakables;
     Id arrayIndex;
   };
+  // What a function pointer refers to.
+  struct Callable : Root {
+    explicit Callable(const clang::FunctionDecl& function) : Root(Function), function(function) {}
+    const clang::FunctionDecl& function;
+  };
   class Activation;
 
   // lowering.cpp
@@ -108,6 +113,7 @@ class Lowering {
   // calls.cpp
   // The value is a reference's handle, or a leaf. Any other result goes to the destination.
   Value call(const clang::CallExpr* expression, const Handle* destination);
+  Value callThroughPointer(const clang::CallExpr* expression, const Handle* destination);
   Value callVectorOperator(const clang::CXXOperatorCallExpr* expression);
   Value callLibrary(const clang::FunctionDecl& callee, const clang::CallExpr* expression, const Expr* object,
                     llvm::ArrayRef<const Expr*> arguments);

@@ -46,6 +46,13 @@ std::optional<std::pair<QualType, uint32_t>> asArray(const clang::ASTContext& co
   return {{templateArgument(type, 0).getAsType(), componentCount(type)}};
 }
 
+bool hasIds(QualType type) {
+  const clang::RecordDecl* record = type->getBaseElementTypeUnsafe()->getAsRecordDecl();
+  return record && !isVector(type) && llvm::any_of(record->fields(), [](const clang::FieldDecl* field) {
+           return findAttribute(*field, "id") || hasIds(field->getType());
+         });
+}
+
 // The indices of one kind that a function has handed out. Optional arguments may share.
 class IndexSpace {
  public:
@@ -94,6 +101,8 @@ class Reader {
   Stage stage() const { return signature_.stage; }
   const char* stageName() const { return kStageNames[static_cast<int>(stage())]; }
 
+  bool hasEarlyTests() const { return llvm::is_contained(signature_.modes, spv::ExecutionModeEarlyFragmentTests); }
+
   void readFunctionAttributes() {
     signature_.stage = *stageOf(function_);
     signature_.name = function_.getQualifiedNameAsString();
@@ -104,7 +113,7 @@ class Reader {
         if (!text || !text->isOrdinary()) fail(function_, "the argument of 'host_name' must be a string");
         signature_.name = text->getString();
       } else if (attribute.name == "max_total_threads_per_threadgroup" && stage() == Stage::Kernel) {
-        signature_.maxThreadsPerThreadgroup = attribute.index(context_, 1025);
+        signature_.maxThreadsPerThreadgroup = attribute.index(context_, UINT32_MAX);
       } else if (attribute.name == "early_fragment_tests" && stage() == Stage::Fragment) {
         signature_.modes.push_back(spv::ExecutionModeEarlyFragmentTests);
       } else if (attribute.name != stageName()) {
@@ -153,6 +162,11 @@ class Reader {
         fail(item.decl, "the attribute '{}' is not valid on {} of a {} function", attribute.name.str(),
              isOutput ? "a result" : "an argument", stageName());
       }
+      if (attribute.name == "barycentric_coord" && findAttribute(item.decl, "center_no_perspective"))
+        builtin = findBuiltin("__linear_barycentric_coord", use);
+      if ((attribute.name == "depth" || attribute.name == "stencil") && hasEarlyTests()) {
+        fail(item.decl, "a function with [[early_fragment_tests]] cannot return a {}", attribute.name.str());
+      }
       addBuiltin(item, *builtin, isOutput);
       if (attribute.name == "depth") addDepthModes(item, attribute.word);
       return true;
@@ -170,8 +184,17 @@ class Reader {
       spaces_[attribute].claim(item.decl, attribute, isOutput, item.port.condition != nullptr);
     }
     if (findAttribute(item.decl, "invariant")) item.port.decorations.push_back(spv::DecorationInvariant);
-    if (findAttribute(item.decl, "post_depth_coverage"))
+    if (findAttribute(item.decl, "post_depth_coverage")) {
+      if (!hasEarlyTests()) fail(item.decl, "[[post_depth_coverage]] needs a function with [[early_fragment_tests]]");
       signature_.modes.push_back(spv::ExecutionModePostDepthCoverage);
+    }
+    if (stage() == Stage::Kernel && builtin.type.count == 3) {
+      const uint32_t axes = item.port.layout->type.count;
+      if (gridAxes_.value_or(axes) != axes)
+        fail(item.decl, "a kernel's positions and sizes must all have as many components: earlier ones have {}",
+             *gridAxes_);
+      gridAxes_ = axes;
+    }
     if (builtin.id == spv::BuiltInFragStencilRefEXT)
       signature_.modes.push_back(spv::ExecutionModeStencilRefReplacingEXT);
     item.port.kind = Port::Fixed;
@@ -182,9 +205,7 @@ class Reader {
   void addDepthModes(const Item& item, StringRef promise) {
     if (promise != "any" && promise != "greater" && promise != "less")
       fail(item.decl, "the argument of 'depth' must be any, greater or less");
-    if (llvm::is_contained(signature_.modes, spv::ExecutionModeEarlyFragmentTests)) {
-      fail(item.decl, "a function with [[early_fragment_tests]] cannot return a depth");
-    }
+
     signature_.modes.push_back(spv::ExecutionModeDepthReplacing);
     if (promise != "any")
       signature_.modes.push_back(promise == "less" ? spv::ExecutionModeDepthLess : spv::ExecutionModeDepthGreater);
@@ -335,7 +356,7 @@ class Reader {
     const QualType stored = pointee->isIncompleteType() ? context_.CharTy : pointee;
     const clang::LangAS space = pointee.getAddressSpace();
     port.pointee = makeItem(item.decl, stored, {}).port.layout;
-    port.isCoherent |= pointee.isVolatileQualified();
+    port.isVolatile = pointee.isVolatileQualified();
     binding.isPointer = item.type->isPointerType();
     if (space == kThreadgroupSpace) {
       if (stage() != Stage::Kernel) fail(item.decl, "only a kernel can have threadgroup memory");
@@ -350,7 +371,7 @@ class Reader {
     const bool isUniform = space == kConstantSpace && !binding.isPointer && binding.size <= Buffer::kMaxUniformBytes &&
                            !endsInOpenArray(*port.pointee);
     binding.kind = isUniform ? Binding::Kind::UniformBuffer : Binding::Kind::StorageBuffer;
-    if (port.pointee->holdsHandles()) {
+    if (port.pointee->holdsHandles() || hasIds(stored)) {
       uint32_t id = 0;
       addMembers(binding, item.decl, stored, "", 0, id);
     }
@@ -425,6 +446,7 @@ class Reader {
   Signature signature_;
   std::map<std::string, IndexSpace> spaces_;
   std::vector<Unplaced> unplaced_;
+  std::optional<uint32_t> gridAxes_;
 };
 
 }  // namespace

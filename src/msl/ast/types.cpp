@@ -13,6 +13,13 @@ using clang::QualType;
 
 Layout handle(Layout::Kind kind) { return {.kind = kind, .size = 8, .type = Memory::kHandleBits}; }
 
+uint32_t widestScalar(const Layout& layout) {
+  if (layout.isLeaf()) return layout.type.scalarBytes();
+  uint32_t widest = layout.element ? widestScalar(*layout.element) : 1;
+  for (const Layout::Field& field : layout.fields) widest = std::max(widest, widestScalar(*field.layout));
+  return widest;
+}
+
 uint32_t checkedSize(uint64_t bytes) {
   if (bytes > INT32_MAX) throw LoweringError("this type takes more than 2 GiB");
   return bytes;
@@ -88,6 +95,11 @@ Layout Types::makeRecord(QualType type) {
   }
   for (const clang::FieldDecl* field : record->fields())
     layout.fields.push_back({offsetOf(*field), &of(field->getType())});
+  for (const auto& [offset, member] : layout.fields) {
+    if ((offset | layout.size) % widestScalar(*member) == 0) continue;
+    throw LoweringError("Gnomon does not support packed structs with misaligned scalars yet, as in '" +
+                        type.getAsString() + "'");
+  }
   return layout;
 }
 

@@ -77,7 +77,9 @@ std::string refusalOfAttribute(std::string_view name) {
       {"tessellation", "patch patch_id position_in_patch"},
       {"mesh shaders", "mesh object payload primitive_culled max_total_threadgroups_per_mesh_grid"},
       {"ray tracing", "intersection accept_intersection continue_search"},
-      {"imageblocks", "imageblock_data alias_implicit_imageblock alias_implicit_imageblock_color"},
+      {"imageblocks",
+       "imageblock_data alias_implicit_imageblock alias_implicit_imageblock_color pixel_position_in_tile "
+       "pixels_per_tile tile_index"},
   };
   return refusal(kFeatures, name);
 }
@@ -93,7 +95,7 @@ std::string refusalOfUndeclared(std::string_view name) {
       {"imageblocks", "imageblock imageblock_slice imageblock_layout_explicit imageblock_layout_implicit"},
       {"indirect command buffers",
        "command_buffer render_command compute_command render_pipeline_state compute_pipeline_state primitive_type"},
-      {"function pointers", "visible_function_table"},
+      {"function tables", "visible_function_table"},
       {"sparse textures", "sparse_color sparse_sample sparse_read sparse_gather sparse_sample_compare"},
       {"rasterisation rate maps", "rasterization_rate_map_data rasterization_rate_map_decoder"},
       {"per-vertex fragment inputs", "vertex_value"},

@@ -7,9 +7,10 @@ namespace {
 
 // The integer type that moves a whole leaf in one access, or its scalar if the leaf may be misaligned for that.
 // Narrow vectors move as words, which software devices load much faster.
-Type unitOf(const Layout& leaf, int32_t constantOffset) {
+// Shaders that load a float4 from any float's address work on Apple's GPUs, so the type alone is no proof.
+Type unitOf(const Layout& leaf, Offset offset) {
   const Type type = leaf.type.asInt();
-  if (leaf.isPacked || constantOffset % static_cast<int32_t>(leaf.size) != 0) return type.scalar();
+  if (leaf.isPacked || offset.alignment() < leaf.size) return type.scalar();
   return type.bits < 32 && type.count != 3 && leaf.size >= 4 ? kUint.withCount(leaf.size / 4) : type;
 }
 
@@ -79,9 +80,13 @@ Id Buffer::pointer(Builder& b, Offset offset, Type unit) {
 
 Id Buffer::load(Builder& b, Offset offset, const Layout& leaf) {
   const auto read = [&](Offset at, Type unit) {
-    return b.emit(spv::OpLoad, isUniform_ ? Effect::LocalRead : Effect::Read, unit, {pointer(b, at, unit)});
+    return b.emit(spv::OpLoad,
+                  isUniform_    ? Effect::LocalRead
+                  : isVolatile_ ? Effect::Write
+                                : Effect::Read,
+                  unit, {pointer(b, at, unit)});
   };
-  const Type unit = unitOf(leaf, offset.constant);
+  const Type unit = unitOf(leaf, offset);
   if (!isUniform_ || unit.bits >= 32) {
     return loadLeaf(b, leaf, unit, [&](uint32_t part) { return read(offset.plus(part), unit); });
   }
@@ -96,7 +101,7 @@ Id Buffer::load(Builder& b, Offset offset, const Layout& leaf) {
 void Buffer::store(Builder& b, Offset offset, const Layout& leaf, Id value) {
   if (isUniform_) throw LoweringError("memory in the constant address space cannot be written");
   isWritten_ = true;
-  const Type unit = unitOf(leaf, offset.constant);
+  const Type unit = unitOf(leaf, offset);
   storeLeaf(b, leaf, unit, value, [&](uint32_t part, Id bits) {
     b.emit(spv::OpStore, Effect::Write, Id{}, {pointer(b, offset.plus(part), unit), bits});
   });
@@ -112,8 +117,9 @@ void Buffer::decorate(Builder& b, bool isCoherent) const {
   if (isUniform_) return;
   for (const auto& [unit, view] : views_) {
     if (!isWritten_) b.decorate(view, spv::DecorationNonWritable);
+    if (isVolatile_) b.decorate(view, spv::DecorationVolatile);
     if (isWritten_ && views_.size() > 1) b.decorate(view, spv::DecorationAliased);
-    if (isWritten_ && isCoherent) b.decorate(view, spv::DecorationCoherent);
+    if (isVolatile_ || (isWritten_ && isCoherent)) b.decorate(view, spv::DecorationCoherent);
   }
 }
 
@@ -128,7 +134,7 @@ Id addressPointer(Builder& b, Id address, int32_t offset, Type unit) {
 }
 
 Id loadFromAddress(Builder& b, Id address, int32_t offset, const Layout& leaf) {
-  const Type unit = unitOf(leaf, offset);
+  const Type unit = unitOf(leaf, {.constant = offset});
   return loadLeaf(b, leaf, unit, [&](uint32_t part) {
     const Id pointer = addressPointer(b, address, offset + part, unit);
     return b.emit(spv::OpLoad, Effect::Read, unit, {pointer, spv::MemoryAccessAlignedMask, Layout::number(unit).size});
@@ -136,7 +142,7 @@ Id loadFromAddress(Builder& b, Id address, int32_t offset, const Layout& leaf) {
 }
 
 void storeToAddress(Builder& b, Id address, int32_t offset, const Layout& leaf, Id value) {
-  const Type unit = unitOf(leaf, offset);
+  const Type unit = unitOf(leaf, {.constant = offset});
   storeLeaf(b, leaf, unit, value, [&](uint32_t part, Id bits) {
     const Id pointer = addressPointer(b, address, offset + part, unit);
     b.emit(spv::OpStore, Effect::Write, Id{}, {pointer, bits, spv::MemoryAccessAlignedMask, Layout::number(unit).size});

@@ -13,7 +13,8 @@ class Buffer : public Root {
  public:
   static constexpr uint32_t kMaxUniformBytes = 65536;
 
-  Buffer(uint32_t binding, bool isUniform) : Root(Root::Buffer), binding_(binding), isUniform_(isUniform) {}
+  Buffer(uint32_t binding, bool isUniform, bool isVolatile)
+      : Root(Root::Buffer), binding_(binding), isUniform_(isUniform), isVolatile_(isVolatile) {}
   void beginPass() override;
 
   Id load(Builder& b, Offset offset, const Layout& leaf);
@@ -30,6 +31,7 @@ class Buffer : public Root {
 
   uint32_t binding_;
   bool isUniform_;
+  bool isVolatile_;
   bool isWritten_ = false;
   std::map<uint32_t, Id> views_;  // By the id of the unit's type.
 };

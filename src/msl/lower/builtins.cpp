@@ -37,6 +37,8 @@ constexpr BuiltinAttribute kBuiltins[] = {
     {"sample_mask", FragmentIn | FragmentOut, kUint, BuiltInSampleMask},
     {"primitive_id", FragmentIn, kUint, BuiltInPrimitiveId, Plain, CapabilityGeometry},
     {"barycentric_coord", FragmentIn, kFloat3, BuiltInBaryCoordKHR, Plain, CapabilityFragmentBarycentricKHR},
+    {"__linear_barycentric_coord", FragmentIn, kFloat3, BuiltInBaryCoordNoPerspKHR, Plain,
+     CapabilityFragmentBarycentricKHR},
     {"depth", FragmentOut, kFloat, BuiltInFragDepth},
     {"stencil", FragmentOut, kUint, BuiltInFragStencilRefEXT, Plain, CapabilityStencilExportEXT},
     {"__sample_position", FragmentIn, kFloat2, BuiltInSamplePosition, Plain, CapabilitySampleRateShading},

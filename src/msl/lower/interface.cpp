@@ -146,7 +146,8 @@ Id Interface::varyingVariable(const Port& port, spv::StorageClass storage) {
 Root& Interface::rootOf(const Port& port) {
   const Binding& binding = port.binding;
   if (isBuffer(port))
-    return memory_.root<Buffer>({&port, 0}, binding.binding, binding.kind == Binding::Kind::UniformBuffer);
+    return memory_.root<Buffer>({&port, 0}, binding.binding, binding.kind == Binding::Kind::UniformBuffer,
+                                port.isVolatile);
   return memory_.root<Resource>({&port, 0}, 0, binding.binding, binding.arrayLength);
 }
 

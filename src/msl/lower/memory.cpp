@@ -67,9 +67,11 @@ Id Memory::encode(const Handle& swizzled) {
   return address ? b.select(isBound(tag), bound, address) : bound;
 }
 
-Handle Memory::decode(Id bits, const Targets& targets) {
+Handle Memory::decode(Id bits, const Targets& targets, uint32_t alignment) {
   Builder& b = *builder_;
-  Handle handle{.targets = targets, .selector = b.extract(bits, 1), .offset = {b.extract(bits, 0), 1}};
+  Handle handle{.targets = targets, .selector = b.extract(bits, 1)};
+  if (handle.mayBe(Root::Address)) alignment = 1;
+  handle.offset = {Offset{b.extract(bits, 0), 1}.quotient(b, alignment), alignment};
   if (handle.mayBe(Root::Address)) handle.address = b.bitcast(bits, kUlong);
   return handle;
 }
@@ -129,7 +131,7 @@ Value Memory::choose(Id condition, llvm::function_ref<Value()> whenTrue, llvm::f
   const Id bits = builder_->choose(condition, [&] { return bitsOf(whenTrue()); }, [&] { return bitsOf(whenFalse()); });
   if (handles.empty()) return bits;
   addTargets(handles[0].targets, handles[1].targets);
-  Handle chosen = decode(bits, handles[0].targets);
+  Handle chosen = decode(bits, handles[0].targets, std::min(alignmentOf(handles[0]), alignmentOf(handles[1])));
   // A fixed offset keeps objects out of memory.
   const Offset a = handles[0].offset;
   const Offset b = handles[1].offset;

@@ -50,7 +50,8 @@ class Memory {
   Id toInteger(const Handle& pointer);
   Handle fromInteger(Id integer);
   Id encode(const Handle& handle);
-  Handle decode(Id bits, const Targets& targets);
+  Handle decode(Id bits, const Targets& targets, uint32_t alignment = 1);
+  uint32_t alignmentOf(const Handle& handle) { return withoutLanes(handle).offset.alignment(); }
   // Returns whether that changed anything.
   bool addTargets(Targets& to, const Targets& added);
 

@@ -80,7 +80,8 @@ void Object::makeArray(Segment& segment) {
 
 void Object::beginPass() {
   for (Segment& segment : segments_) segment.array = segment.length = segment.table = {};
-  for (Cell& cell : cells_) cell = {cell.offset, cell.leaf, cell.variesInLoops, std::move(cell.targets)};
+  for (Cell& cell : cells_)
+    cell = {cell.offset, cell.leaf, cell.variesInLoops, std::move(cell.targets), cell.alignment};
 }
 
 void Object::declare() {
@@ -141,6 +142,12 @@ void Object::forget(Cell& cell) {
   if (memory_.builder().isOpen(cell.assumedFixedIn) && !std::exchange(cell.variesInLoops, true)) memory_.requestPass();
 }
 
+void Object::learn(Cell& cell, const Handle& stored) {
+  const uint32_t before = std::exchange(cell.alignment, std::min(cell.alignment, memory_.alignmentOf(stored)));
+  const bool hasChanged = memory_.addTargets(cell.targets, stored.targets) || cell.alignment != before;
+  if (hasChanged && cell.targetsWereRead) memory_.requestPass();
+}
+
 // Visits the cells that an access may overlap.
 void Object::forEachAlias(Segment& segment, Offset offset, const Layout& leaf, llvm::function_ref<void(Cell&)> visit) {
   for (Cell& cell : cellsOf(segment)) {
@@ -163,7 +170,7 @@ Value Object::loadCell(Segment& segment, Cell& cell) {
     bits = b.emit(spv::OpLoad, Effect::LocalRead, type, {cell.variable});
   }
   cell.targetsWereRead = true;
-  cell.value = cell.leaf->isHandle() ? Value(memory_.decode(bits, cell.targets)) : Value(bits);
+  cell.value = cell.leaf->isHandle() ? Value(memory_.decode(bits, cell.targets, cell.alignment)) : Value(bits);
   cell.knownIn = b.region();
   return cell.value;
 }
@@ -171,7 +178,7 @@ Value Object::loadCell(Segment& segment, Cell& cell) {
 void Object::storeCell(Segment& segment, Cell& cell, const Value& value) {
   Builder& b = memory_.builder();
   const Id bits = cell.leaf->isHandle() ? memory_.encode(value.handle) : value.id;
-  if (memory_.addTargets(cell.targets, value.handle.targets) && cell.targetsWereRead) memory_.requestPass();
+  if (cell.leaf->isHandle()) learn(cell, value.handle);
   if (segment.isArray) {
     storeArray(segment, Offset{}.plus(cell.offset), bits);
   } else {
@@ -275,8 +282,7 @@ void Object::store(uint32_t anchor, Offset offset, const Layout& leaf, const Val
   storeArray(*segment, offset, leaf.isHandle() ? memory_.encode(value.handle) : value.id);
   forEachAlias(*segment, offset, leaf, [&](Cell& cell) {
     forget(cell);
-    if (!isSameKind(*cell.leaf, leaf)) return;
-    if (memory_.addTargets(cell.targets, value.handle.targets) && cell.targetsWereRead) memory_.requestPass();
+    if (leaf.isHandle() && isSameKind(*cell.leaf, leaf)) learn(cell, value.handle);
   });
 }
 

@@ -38,7 +38,8 @@ class Object : public Root {
     uint32_t offset;
     const Layout* leaf;
     bool variesInLoops = false;
-    Targets targets;  // All that was ever stored in a handle.
+    Targets targets;                             // All that was ever stored in a handle.
+    uint32_t alignment = Offset::kMaxAlignment;  // Of all those.
     // The rest lasts for one pass.
     bool targetsWereRead = false;
     Id variable;
@@ -70,6 +71,7 @@ class Object : public Root {
 
   bool isKnown(Cell& cell);
   void forget(Cell& cell);
+  void learn(Cell& cell, const Handle& stored);
   void forEachAlias(Segment& segment, Offset offset, const Layout& leaf, llvm::function_ref<void(Cell&)> visit);
   Value loadCell(Segment& segment, Cell& cell);
   void storeCell(Segment& segment, Cell& cell, const Value& value);

@@ -27,6 +27,7 @@ struct Port {
   metallib::Binding binding;
   const Layout* pointee = nullptr;
   bool isCoherent = false;
+  bool isVolatile = false;
 };
 
 struct Signature {

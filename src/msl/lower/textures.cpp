@@ -95,6 +95,8 @@ class TextureCall {
     const Id index =
         target.root->kind == Root::Address ? b_.convert(handle.address, false, kUint) : handle.offset.bytes(b_);
     const bool isTexelBuffer = shape_.dim == DimBuffer;
+    if (isTexelBuffer && target.root->kind == Root::Address)
+      throw LoweringError("Gnomon does not support texture buffers in argument buffers yet");
     const Capability sampled = isTexelBuffer ? CapabilityUniformTexelBufferArrayNonUniformIndexing
                                              : CapabilitySampledImageArrayNonUniformIndexing;
     const Capability storage = isTexelBuffer ? CapabilityStorageTexelBufferArrayNonUniformIndexing

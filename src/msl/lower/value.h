@@ -1,6 +1,7 @@
 // What the lowering computes with: numbers, and handles to memory, textures and samplers.
 #pragma once
 
+#include <bit>
 #include <stdexcept>
 
 #include "metallib/library.h"
@@ -73,7 +74,8 @@ struct Root {
     Thread,
     Threadgroup,
     Buffer,
-    Resource  // A texture or sampler.
+    Resource,  // A texture or sampler.
+    Function
   };
 
   explicit Root(Kind kind) : kind(kind) {}
@@ -95,12 +97,16 @@ using Targets = llvm::SmallVector<Target, 1>;
 
 // index * scale + constant bytes. Keeping the factors apart lets most accesses go without a division.
 struct Offset {
+  static constexpr uint32_t kMaxAlignment = 32;
+
   Id index;
   uint32_t scale = 0;
   int32_t constant = 0;
 
   Offset plus(int64_t bytes) const { return {index, scale, static_cast<int32_t>(constant + bytes)}; }
   Offset plus(Builder& b, Id count, uint32_t stride) const;
+  // The largest power of two, up to kMaxAlignment, that is sure to divide it.
+  uint32_t alignment() const { return 1U << std::countr_zero((index ? scale : 0) | constant | kMaxAlignment); }
   Id bytes(Builder& b) const { return quotient(b, 1); }
   Id quotient(Builder& b, uint32_t divisor) const;
   Id remainder(Builder& b, uint32_t divisor) const;

@@ -110,6 +110,8 @@ kernel void control(device int* data, constant long& key) {
   }
   int total = 0;
   const auto add = [&total, visits](auto index) { total += visits[index]; };
+  int (*const steps[])(int) = {[](int n) { return n + 1; }, [](int n) { return 2 * n; }};
+  total = steps[data[1]](total);
   add(1U);
   add(data[0]);
   data[0] = total > 0 ? *Counted(data).count : total;

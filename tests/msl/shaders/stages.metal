@@ -59,9 +59,9 @@ fragment Targets shade(Interpolated in [[stage_in]], bool front [[front_facing]]
 }
 
 [[kernel, max_total_threads_per_threadgroup(64)]] void locate(
-    device uint* out, ushort2 item [[thread_position_in_grid]], uint3 grid [[threads_per_grid]],
-    uint groups [[threadgroups_per_grid]], uint2 full [[dispatch_threads_per_threadgroup]],
+    device uint* out, ushort2 item [[thread_position_in_grid]], uint2 grid [[threads_per_grid]],
+    uint2 groups [[threadgroups_per_grid]], uint2 full [[dispatch_threads_per_threadgroup]],
     uint simdgroup [[simdgroup_index_in_threadgroup]], uint width [[threads_per_simdgroup]],
     uint quad [[quadgroup_index_in_threadgroup]], uint quads [[dispatch_quadgroups_per_threadgroup]]) {
-  out[item.y] = grid.z + groups + full.y + simdgroup + width + quad + quads;
+  out[item.y] = grid.y + groups.x + full.y + simdgroup + width + quad + quads;
 }
