@@ -1,5 +1,7 @@
 // Prints what the window layer tells it, and clears frames to known colours.
 // Usage: window-probe view|on-demand|layer|once|glfw [PIXEL_FORMAT [SAMPLES]]
+#include <malloc.h>
+
 #include <MetalKit/MetalKit.hpp>
 #include <string_view>
 
@@ -20,6 +22,7 @@ void clear(MTL::RenderPassDescriptor* pass, CA::MetalDrawable* drawable) {
   static MTL::CommandQueue* const queue = device()->newCommandQueue();
   static int frame = 0;
   std::printf("frame %d %lux%lu\n", frame, drawable->texture()->width(), drawable->texture()->height());
+  if (frame % 1000 == 999) std::printf("heap %zu\n", mallinfo2().uordblks);
   pass->colorAttachments()->object(0)->setClearColor({std::fmin(0.2 * frame++, 1), 0.4, 0.8, 0});
   MTL::CommandBuffer* commands = queue->commandBuffer();
   commands->renderCommandEncoder(pass)->endEncoding();

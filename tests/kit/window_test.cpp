@@ -63,7 +63,6 @@ TEST(Recording, SavesWhatAWindowShowsInEveryFormat) {
     const bool encodes = format == MTL::PixelFormatBGRA8Unorm_sRGB || format == MTL::PixelFormatRGBA16Float;
     EXPECT_TRUE(isFilledWith(readImage(probe.folder / "last.png"), encodes ? kEncoded : kLinear));
 
-    if (format == MTL::PixelFormatBGR10A2Unorm) continue;  // Lavapipe cannot blit it to a window.
     Program shown(fmt::format("{}{}view {} {}", desktop.variable(), kProbe, int(format), samples));
     EXPECT_TRUE(eventually([&] { return isFilledWith(desktop.picture(), encodes ? kEncoded : kLinear); }));
     desktop.requestClose();
@@ -84,6 +83,18 @@ TEST(Recording, SavesAFramePresentedJustBeforeMainReturns) {
   Program probe("GNOMON_FRAMES=5" + kProbe + "once");
   expectCleanExit(probe);
   EXPECT_EQ(readImage(probe.folder / "frame-0000.png").width, 2000);
+}
+
+TEST(Recording, TenThousandFramesLeakNothing) {
+  Program probe("-u GNOMON_VULKAN_VALIDATION GNOMON_FRAMES=10000 GNOMON_FRAME_FILE=last.png" + kProbe);
+  expectCleanExit(probe);
+  const std::string output = probe.output();
+  std::vector<long> heap;
+  for (size_t at = output.find("heap "); at != std::string::npos; at = output.find("heap ", at + 1))
+    heap.push_back(std::stol(output.substr(at + 5, 20)));
+  ASSERT_EQ(heap.size(), 10);
+  // Frames in flight come and go. The smallest allocation in each frame would put 160,000 bytes between these.
+  EXPECT_LT(std::min({heap[7], heap[8], heap[9]}) - std::max({heap[0], heap[1], heap[2]}), 80000);
 }
 
 TEST(Recording, FailuresNameTheirCause) {

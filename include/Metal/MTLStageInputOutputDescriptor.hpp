@@ -1,0 +1,4 @@
+// Programs include this for IndexType, which metal-cpp declares here.
+#pragma once
+
+#include "MTLRenderCommandEncoder.hpp"
