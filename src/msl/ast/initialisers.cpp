@@ -216,7 +216,8 @@ void Lowering::destroy(const Handle& object, QualType type) {
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (const auto* destructor = record->getDestructor(); destructor->isUserProvided())
     inlineCall(*destructor, destructor, object, {}, nullptr);
-  for (const FieldDecl* field : llvm::reverse(llvm::to_vector(record->fields()))) {
+  const auto fields = llvm::to_vector(record->fields());
+  for (const FieldDecl* field : llvm::reverse(fields)) {
     destroy(object.member(types_.offsetOf(*field)), field->getType());
   }
   for (const CXXBaseSpecifier& base : llvm::reverse(record->bases())) {
