@@ -39,7 +39,8 @@ TEST_P(GeneratedGlsl, GivesTheSameThroughMsl) {
   const std::string glsl = Grammar(readSource("vectors.grammar"), GetParam()).expand(readSource("differential.inc"));
   SCOPED_TRACE(glsl);
   const std::string spirv = convert(glsl, "glslangValidator -S comp --target-env vulkan1.2 in -o out");
-  const std::string msl = convert(spirv, "spirv-cross in --msl --msl-version 20400 --msl-decoration-binding --output out");
+  const std::string msl =
+      convert(spirv, "spirv-cross in --msl --msl-version 20400 --msl-decoration-binding --output out");
   const Program direct(metallib::Library{{wrapSpirv(
       "main0", metallib::Stage::Kernel, spirv,
       {{.kind = Binding::Kind::UniformBuffer, .size = kSettingsWords * 4}, {.written = true, .isPointer = true}})}});

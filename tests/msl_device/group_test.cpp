@@ -25,7 +25,8 @@ struct Group {
   }
   template <class Combine>
   Number foldBits(int start, Combine combine) const {
-    return fold(start, size, [&](Number x, Number y) { return combine(static_cast<int64_t>(x), static_cast<int64_t>(y)); });
+    return fold(start, size,
+                [&](Number x, Number y) { return combine(static_cast<int64_t>(x), static_cast<int64_t>(y)); });
   }
   size_t first() const { return std::ranges::find(isActive, true) - isActive.begin(); }
   // Of the first seven lanes, which every type can hold.
@@ -75,7 +76,8 @@ const Function kFunctions[] = {
     {"@_shuffle_up(b, 3)", OF(g.b[g.lane >= 3 ? g.lane - 3 : g.lane]), kAllActive},
     {"@_shuffle_rotate_down(b, 3)", OF(g.b[(g.lane + 3) % g.size]), kAllActive},
     {"@_shuffle_rotate_up(b, 1)", OF(g.b[(g.lane + g.size - 1) % g.size]), kAllActive},
-    {"@_shuffle_and_fill_down(b, a, 3)", OF(g.lane + 3 < g.size ? g.b[g.lane + 3] : g.a[g.lane + 3 - g.size]), kAllActive},
+    {"@_shuffle_and_fill_down(b, a, 3)", OF(g.lane + 3 < g.size ? g.b[g.lane + 3] : g.a[g.lane + 3 - g.size]),
+     kAllActive},
     {"@_shuffle_and_fill_up(b, a, 1)", OF(g.lane >= 1 ? g.b[g.lane - 1] : g.a[g.size - 1]), kAllActive},
     {"@_shuffle_and_fill_down(b, a, 1, 2)", OF(g.lane % 2 ? g.a[g.lane - 1] : g.b[g.lane + 1]), kAllActive},
     {"@_shuffle_and_fill_up(b, a, 1, 2)", OF(g.lane % 2 ? g.b[g.lane - 1] : g.a[g.lane + 1]), kAllActive},
@@ -106,7 +108,8 @@ void expectMatches(const Function& function, const Row& row, const ScalarType& t
     }
     if (!group.isActive[group.lane]) continue;
     ASSERT_EQ(row.results[thread][k], type.represent(function.reference(group)))
-        << fmt::format("{} on {} in lane {} of {} {} {}", row.code, type.vector(row.width), group.lane, group.a, group.b, group.isActive);
+        << fmt::format("{} on {} in lane {} of {} {} {}", row.code, type.vector(row.width), group.lane, group.a,
+                       group.b, group.isActive);
   }
 }
 
@@ -156,7 +159,8 @@ TEST(Library, AtomicsReturnTheOldValue) {
   for (const char* place : {"ints[one]", "shared[one]"}) {
     const auto add = [&](const char* call, double result, double after) {
       claims.push_back({fmt::format("auto p = &{}; int e = -6, wrong = 1; atomic_store_explicit(p, -6, kRelaxed); "
-                                    "const int result = {}; return int2(result, atomic_load_explicit(p, kRelaxed));", place, call),
+                                    "const int result = {}; return int2(result, atomic_load_explicit(p, kRelaxed));",
+                                    place, call),
                         {result, after}});
     };
     add("atomic_exchange_explicit(p, 3, kRelaxed)", -6, 3);
@@ -170,8 +174,10 @@ TEST(Library, AtomicsReturnTheOldValue) {
     add("atomic_compare_exchange_weak_explicit(p, &e, 3, kRelaxed, kRelaxed)", 1, 3);
     add("atomic_compare_exchange_weak_explicit(p, &wrong, 3, kRelaxed, kRelaxed) ? 0 : wrong", -6, -6);
   }
-  claims.push_back({"auto p = (device atomic_bool*)ints; atomic_store_explicit(p, true, kRelaxed); "
-                    "return bool2(atomic_exchange_explicit(p, false, kRelaxed), atomic_load_explicit(p, kRelaxed));", {1, 0}});
+  claims.push_back(
+      {"auto p = (device atomic_bool*)ints; atomic_store_explicit(p, true, kRelaxed); "
+       "return bool2(atomic_exchange_explicit(p, false, kRelaxed), atomic_load_explicit(p, kRelaxed));",
+       {1, 0}});
   expectClaims(claims, {.declarations = "#define kRelaxed memory_order_relaxed",
                         .parameters = ", device atomic_int* ints [[buffer(1)]], threadgroup atomic_int* shared",
                         .arguments = {{Buffer(8)}, {}, {}, {16}}});

@@ -69,38 +69,46 @@ TEST(Interface, ArgumentBuffersHoldPointers) {
   const Buffer nodes(3 * sizeof(Node));
   const uint64_t first = nodes.get()->gpuAddress();
   const uint64_t numbers = values.get()->gpuAddress();
-  std::ranges::copy(std::array<Node, 3>{{{first + 2 * sizeof(Node), numbers, 2}, {0, numbers + 24, 2}, {first + sizeof(Node), numbers + 8, 3}}},
-                    nodes.as<Node>().begin());
-  expectClaims({{"float sum = 0; for (device Node* n = nodes; n; n = n->next) sum = 10 * sum + n->values[n->count - 1]; return sum;", {258}},
-                {"nodes->next->values - nodes->values", {2}},
-                {"*(device float4*)(nodes[one].values - 2)", {5, 6, 7, 8}},
-                {"(one ? nodes[2].values : direct)[1] + (zero ? nodes[2].values : direct)[0]", {5}},
-                {"Node copy = nodes[2]; copy.values++; nodes[1] = copy; return nodes[1].values[0];", {4}},
-                {"atomic_fetch_add_explicit((device atomic_uint*)nodes->values + 7, 1 << 23, memory_order_relaxed) >> 23", {130}}},
-               {.declarations = "struct Node { device Node* next; device float* values; short count; };",
-                .parameters = ", device Node* nodes [[buffer(1)]], device float* direct [[buffer(2)]]",
-                .arguments = {{nodes, values}}});
+  std::ranges::copy(
+      std::array<Node, 3>{
+          {{first + 2 * sizeof(Node), numbers, 2}, {0, numbers + 24, 2}, {first + sizeof(Node), numbers + 8, 3}}},
+      nodes.as<Node>().begin());
+  expectClaims(
+      {{"float sum = 0; device Node* n = nodes; do sum = 10 * sum + n->values[n->count - 1]; while ((n = n->next)); "
+        "return sum;",
+        {258}},
+       {"nodes->next->values - nodes->values", {2}},
+       {"*(device float4*)(nodes[one].values - 2)", {5, 6, 7, 8}},
+       {"(one ? nodes[2].values : direct)[1] + (zero ? nodes[2].values : direct)[0]", {5}},
+       {"Node copy = nodes[2]; copy.values++; nodes[1] = copy; return nodes[1].values[0];", {4}},
+       {"atomic_fetch_add_explicit((device atomic_uint*)nodes->values + 7, 1 << 23, memory_order_relaxed) >> 23",
+        {130}}},
+      {.declarations = "struct Node { device Node* next; device float* values; short count; };",
+       .parameters = ", device Node* nodes [[buffer(1)]], device float* direct [[buffer(2)]]",
+       .arguments = {{nodes, values}}});
   EXPECT_EQ(values.as<float>()[7], 16);
 }
 
 TEST(Interface, ArgumentBuffersHoldTexturesAndSamplers) {
-  if (device().argumentBuffersSupport() != MTL::ArgumentBuffersTier2) GTEST_SKIP() << "the device cannot index descriptors";
+  if (device().argumentBuffersSupport() != MTL::ArgumentBuffersTier2)
+    GTEST_SKIP() << "the device cannot index descriptors";
   const auto state = NS::TransferPtr(MTL::SamplerDescriptor::alloc()->init());
   state->setSupportArgumentBuffers(true);
   state->setSAddressMode(MTL::SamplerAddressModeClampToZero);
   const auto sampler = NS::TransferPtr(device().newSamplerState(state.get()));
   const std::array textures = {dot(1), dot(2), dot(3)};
-  const Buffer material(std::vector{textures[0]->gpuResourceID(), textures[1]->gpuResourceID(), sampler->gpuResourceID(),
-                                    textures[2]->gpuResourceID(), MTL::ResourceID{}});
-  expectClaims({{"float2(m.maps[one].sample(m.edge, float2(0.5)).x, m.maps[0].sample(m.edge, float2(2, 0.5)).x)", {2, 0}},
-                {"Material copy = m; float sum = 0; for (auto map : copy.maps) sum += map.read(uint2(0)).x; return sum;", {3}},
-                {"(one ? bound : m.maps[1]).read(uint2(0)).x + (zero ? bound : m.maps[1]).read(uint2(0)).x", {12}},
-                {"m.target.write(9, uint2(0)); return m.target.get_width();", {1}},
-                {"bool2(is_null_texture(m.absent), is_null_texture(m.maps[0]))", {1, 0}}},
-               {.declarations = "struct Material { array<texture2d<float>, 2> maps; sampler edge; "
-                                "texture2d<float, access::write> target; texture2d<float> absent; };",
-                .parameters = ", constant Material& m [[buffer(1)]], texture2d<float> bound",
-                .arguments = {{material}, {dot(10)}}});
+  const Buffer material(std::vector{textures[0]->gpuResourceID(), textures[1]->gpuResourceID(),
+                                    sampler->gpuResourceID(), textures[2]->gpuResourceID(), MTL::ResourceID{}});
+  expectClaims(
+      {{"float2(m.maps[one].sample(m.edge, float2(0.5)).x, m.maps[0].sample(m.edge, float2(2, 0.5)).x)", {2, 0}},
+       {"Material copy = m; float sum = 0; for (auto map : copy.maps) sum += map.read(uint2(0)).x; return sum;", {3}},
+       {"(one ? bound : m.maps[1]).read(uint2(0)).x + (zero ? bound : m.maps[1]).read(uint2(0)).x", {12}},
+       {"m.target.write(9, uint2(0)); return m.target.get_width();", {1}},
+       {"bool2(is_null_texture(m.absent), is_null_texture(m.maps[0]))", {1, 0}}},
+      {.declarations = "struct Material { array<texture2d<float>, 2> maps; sampler edge; "
+                       "texture2d<float, access::write> target; texture2d<float> absent; };",
+       .parameters = ", constant Material& m [[buffer(1)]], texture2d<float> bound",
+       .arguments = {{material}, {dot(10)}}});
   float written = 0;
   textures[2]->getBytes(&written, sizeof(written), {0, 0, 1, 1}, 0);
   EXPECT_EQ(written, 9);
@@ -108,7 +116,9 @@ TEST(Interface, ArgumentBuffersHoldTexturesAndSamplers) {
 
 TEST(Interface, EachThreadChoosesItsOwnTexture) {
   const Buffer values(6 * sizeof(float));
-  interfaces().kernel("chooseTexture").run({{values}, {dot(1), dot(2), dot(3), dot(10), dot(20)}}, {6, 1, 1}, {6, 1, 1});
+  interfaces()
+      .kernel("chooseTexture")
+      .run({{values}, {dot(1), dot(2), dot(3), dot(10), dot(20)}}, {6, 1, 1}, {6, 1, 1});
   EXPECT_EQ(values.copy<float>(), (std::vector<float>{11, 22, 13, 21, 12, 23}));
 }
 
@@ -125,7 +135,8 @@ TEST(Interface, FragmentsHaveDerivativesAndQuads) {
 }
 
 TEST(Interface, VaryingsAreInterpolatedAsQualified) {
-  const Texture target = makeTexture(MTL::TextureType2D, MTL::PixelFormatRGBA32Float, {4, 4, 1}, MTL::TextureUsageRenderTarget);
+  const Texture target =
+      makeTexture(MTL::TextureType2D, MTL::PixelFormatRGBA32Float, {4, 4, 1}, MTL::TextureUsageRenderTarget);
   // The pixel (1, 0) is 3/16 of the way to the second vertex, whose w is 4, and 1/16 of the way to the third.
   const auto perspective = [](float share) { return share / 4 / (share / 4 + 1 - share); };
   const std::pair<const char*, std::array<float, 4>> cases[] = {

@@ -97,7 +97,8 @@ class Generator {
         extents.insert(0, fmt::format("[{}]", length));
       }
       members += fmt::format("  {}{} m{}{};\n", below(16) ? "" : "alignas(64) ", member.name, i, extents);
-      for (const Leaf& leaf : member.leaves) all.push_back({leaf.scalar, fmt::format(".m{}{}", i, leaf.path), leaf.component});
+      for (const Leaf& leaf : member.leaves)
+        all.push_back({leaf.scalar, fmt::format(".m{}{}", i, leaf.path), leaf.component});
     }
     const std::string name = fmt::format("S{}", source.size());
     source += fmt::format("struct {} {{\n{}}};\n", name, members);
@@ -119,7 +120,8 @@ class RandomStruct : public ::testing::TestWithParam<uint32_t> {
     std::string writes;
     std::mt19937_64 random(GetParam());
     for (size_t i = 0; const Leaf& leaf : shape_.leaves) {
-      places += fmt::format(", ulong((char*)&top{} - (char*)&top) + {}", leaf.path, std::max(leaf.component, 0) * leaf.scalar.size);
+      places += fmt::format(", ulong((char*)&top{} - (char*)&top) + {}", leaf.path,
+                            std::max(leaf.component, 0) * leaf.scalar.size);
       reads += fmt::format("values[{}] = bitsOf<{}>({}); ", i, leaf.scalar.name, leaf.in("(top)"));
       writes += fmt::format("{} = fromBits<{}>(values[{}]); ", leaf.in("(top)"), leaf.scalar.name, i++);
       // One clear bit of the exponent and one set keep a real number normal.
@@ -127,25 +129,29 @@ class RandomStruct : public ::testing::TestWithParam<uint32_t> {
       const uint64_t value = (random() >> (64 - bits) & ~(1UL << (bits - 3))) | 1UL << (bits - 4);
       values_.push_back(leaf.scalar.name == std::string("bool") ? value & 1 : value);
     }
-    const HostProgram host(fmt::format("{}Top top; int zero; extern \"C\" {{ ulong places[] = {{{}}}; }}", shape_.source, places));
+    const HostProgram host(
+        fmt::format("{}Top top; int zero; extern \"C\" {{ ulong places[] = {{{}}}; }}", shape_.source, places));
     const auto* found = host.find<uint64_t>("places");
     size_ = found[0];
     offsets_.assign(found + 2, found + 2 + values_.size());
-    program_.emplace(fmt::format("{}static_assert(sizeof(Top) == {} && alignof(Top) == {});\n"
-                                 "#define READ(top) {}\n#define WRITE(top) {}\n{}",
-                                 shape_.source, size_, found[1], reads, writes, readSource("layouts.inc")));
+    program_.emplace(
+        fmt::format("{}static_assert(sizeof(Top) == {} && alignof(Top) == {});\n"
+                    "#define READ(top) {}\n#define WRITE(top) {}\n{}",
+                    shape_.source, size_, found[1], reads, writes, readSource("layouts.inc")));
   }
 
   // Padding, then a struct with the values in it.
   Bytes image() const {
     Bytes bytes(2 * size_, kPadding);
-    for (size_t i = 0; i < values_.size(); ++i) std::memcpy(&bytes[size_ + offsets_[i]], &values_[i], shape_.leaves[i].scalar.size);
+    for (size_t i = 0; i < values_.size(); ++i)
+      std::memcpy(&bytes[size_ + offsets_[i]], &values_[i], shape_.leaves[i].scalar.size);
     return bytes;
   }
 
   std::vector<uint64_t> valuesIn(const Bytes& bytes) const {
     std::vector<uint64_t> values(values_.size());
-    for (size_t i = 0; i < values.size(); ++i) std::memcpy(&values[i], &bytes[size_ + offsets_[i]], shape_.leaves[i].scalar.size);
+    for (size_t i = 0; i < values.size(); ++i)
+      std::memcpy(&values[i], &bytes[size_ + offsets_[i]], shape_.leaves[i].scalar.size);
     return values;
   }
 
@@ -164,7 +170,8 @@ class RandomStruct : public ::testing::TestWithParam<uint32_t> {
 TEST_P(RandomStruct, IsReadWrittenAndCopied) {
   SCOPED_TRACE(shape_.source);
   const Bytes blank(2 * size_, kPadding);
-  for (const char* kernel : {"readDevice", "readConstant", "readConstantPointer", "readAddress", "readThreadgroupBytes", "readThreadCopy"}) {
+  for (const char* kernel :
+       {"readDevice", "readConstant", "readConstantPointer", "readAddress", "readThreadgroupBytes", "readThreadCopy"}) {
     const Buffer values(values_.size() * sizeof(uint64_t));
     run(kernel, Buffer(image()), values);
     EXPECT_EQ(values.copy<uint64_t>(), values_) << kernel;

@@ -57,7 +57,8 @@ struct Shape {
   // The arguments that address kPoint. In a fragment function, x moves by two texels from one pixel to the next.
   std::string point(bool withLayer = true) const {
     const std::string k = fmt::format("{}", kPoint);
-    return (isCube ? fmt::format("float3(2 * ({0} + SLOPE) - 1, 1 - 2 * {0}, 1)", k) : vector("float", k + " + SLOPE", k, k)) +
+    return (isCube ? fmt::format("float3(2 * ({0} + SLOPE) - 1, 1 - 2 * {0}, 1)", k)
+                   : vector("float", k + " + SLOPE", k, k)) +
            (isArray && withLayer ? ", one" : "");
   }
   // The arguments that address the texel (x, 1, 1).
@@ -101,7 +102,8 @@ Texture filled(const Shape& shape) {
     std::vector<float> texels;
     for (size_t i = 0; i < width * height * depth; ++i) {
       const std::array<size_t, 3> at = {i % width, i / width % height, i / width / height + slice};
-      for (const double value : shape.texel(at[0], at[1], at[2], level)) texels.push_back(value / (shape.isDepth ? kDepthScale : 1));
+      for (const double value : shape.texel(at[0], at[1], at[2], level))
+        texels.push_back(value / (shape.isDepth ? kDepthScale : 1));
     }
     const size_t image = texels.size() * sizeof(float) / depth;
     texture->replaceRegion({0, 0, 0, width, height, depth}, level, slice, texels.data(), image / height, image);
@@ -133,9 +135,11 @@ void addSamples(const Shape& shape, const std::string& options, uint32_t level, 
     const MTL::Size extent = shape.size(level);
     double x = 0;
     double y = 0;
-    const double weight = (1 - std::modf(kPoint * extent.width - 0.5, &x)) * (1 - std::modf(kPoint * extent.height - 0.5, &y));
+    const double weight =
+        (1 - std::modf(kPoint * extent.width - 0.5, &x)) * (1 - std::modf(kPoint * extent.height - 0.5, &y));
     const double reference = (shape.texel(x + offset, y - offset, shape.slice, level)[0] + 0.5) / kDepthScale;
-    claims.push_back({fmt::format("t.sample_compare(less, {}, {}{})", shape.point(), reference, rest), {1 - weight}, 0.01});
+    claims.push_back(
+        {fmt::format("t.sample_compare(less, {}, {}{})", shape.point(), reference, rest), {1 - weight}, 0.01});
   }
 }
 
@@ -150,11 +154,14 @@ void addGathers(const Shape& shape, std::vector<Claim>& claims) {
     };
     claims.push_back({shape.call(fmt::format("gather(s, {}{})", shape.point(), rest)), corners(0)});
     if (shape.isDepth) {
-      claims.push_back({fmt::format("t.gather_compare(less, {}, {}{})", shape.point(), (corners(0)[0] + 0.5) / kDepthScale, rest), {0, 1, 0, 0}});
+      claims.push_back(
+          {fmt::format("t.gather_compare(less, {}, {}{})", shape.point(), (corners(0)[0] + 0.5) / kDepthScale, rest),
+           {0, 1, 0, 0}});
       continue;
     }
     for (const size_t channel : {1, 2}) {
-      claims.push_back({fmt::format("t.gather(s, {}{}, component::{})", shape.point(), rest, "xyzw"[channel]), corners(channel)});
+      claims.push_back(
+          {fmt::format("t.gather(s, {}{}, component::{})", shape.point(), rest, "xyzw"[channel]), corners(channel)});
     }
   }
 }
@@ -164,11 +171,13 @@ void addQueries(const Shape& shape, std::vector<Claim>& claims) {
   for (uint32_t axis = 0; axis < shape.axes; ++axis) {
     for (uint32_t level = 0; level < std::min(shape.levels, 2U); ++level) {
       const auto [width, height, depth] = shape.size(level);
-      claims.push_back({fmt::format("t.get_{}({})", names[axis], level ? "one" : ""), {static_cast<double>(std::array{width, height, depth}[axis])}});
+      claims.push_back({fmt::format("t.get_{}({})", names[axis], level ? "one" : ""),
+                        {static_cast<double>(std::array{width, height, depth}[axis])}});
     }
   }
   if (shape.isArray) claims.push_back({"t.get_array_size()", {2}});
-  claims.push_back(shape.isMultisample ? Claim{"t.get_num_samples()", {4}} : Claim{"t.get_num_mip_levels()", {1.0 * shape.levels}});
+  claims.push_back(shape.isMultisample ? Claim{"t.get_num_samples()", {4}}
+                                       : Claim{"t.get_num_mip_levels()", {1.0 * shape.levels}});
   claims.push_back({"is_null_texture(t)", {0}});
 }
 
@@ -179,14 +188,17 @@ TEST_P(Textures, AreReadAndSampledInKernels) {
   std::vector<Claim> claims;
   addQueries(shape, claims);
   for (const char* scalar : {"uint", "ushort"}) {
-    if (!shape.isMultisample) claims.push_back({shape.call("read(" + shape.place(scalar, 5) + ")"), shape.texelAt(5, 0)});
-    if (shape.axes > 1) claims.push_back({shape.call("read(" + shape.place(scalar, 3) + ", 2 * one)"), shape.texelAt(3, 2)});
+    if (!shape.isMultisample)
+      claims.push_back({shape.call("read(" + shape.place(scalar, 5) + ")"), shape.texelAt(5, 0)});
+    if (shape.axes > 1)
+      claims.push_back({shape.call("read(" + shape.place(scalar, 3) + ", 2 * one)"), shape.texelAt(3, 2)});
   }
   if (!shape.isMultisample) addSamples(shape, "", 0, claims);
   if (shape.levels > 1) {
     addSamples(shape, ", level(one)", 1, claims);
-    const std::string gradient = shape.isCube ? "gradientcube(float3(0.25, 0, 0), 0)"
-                                              : fmt::format("gradient{}d(0, {})", shape.axes, shape.vector("float", "0.125", "0", "0"));
+    const std::string gradient =
+        shape.isCube ? "gradientcube(float3(0.25, 0, 0), 0)"
+                     : fmt::format("gradient{}d(0, {})", shape.axes, shape.vector("float", "0.125", "0", "0"));
     addSamples(shape, ", " + gradient, 1, claims);
     addSamples(shape, ", " + gradient + ", min_lod_clamp(2)", 2, claims);
     Values between = shape.sample(0);
@@ -227,23 +239,35 @@ TEST_P(WritableTextures, AreWrittenAndUpdated) {
       {fmt::format("w.write(9, {}); return 0;", shape.place("uint", 22)), {0}},
       {fmt::format("u.write(-7, {0}); u.fence(); return u.read({0});", place), {-7, 0, 0, 1}}};
   if (shape.isArray) claims.push_back({"w.get_array_size()", {2}});
-  const std::pair<const char*, double> updates[] = {{"exchange", 3},  {"fetch_add", -3}, {"fetch_sub", -9}, {"fetch_min", -6},
-                                                    {"fetch_max", 3}, {"fetch_and", 2},  {"fetch_or", -5},  {"fetch_xor", -7}};
+  const std::pair<const char*, double> updates[] = {{"exchange", 3},   {"fetch_add", -3}, {"fetch_sub", -9},
+                                                    {"fetch_min", -6}, {"fetch_max", 3},  {"fetch_and", 2},
+                                                    {"fetch_or", -5},  {"fetch_xor", -7}};
   for (const auto& [name, after] : updates) {
-    claims.push_back({fmt::format("u.atomic_store({0}, -6); const int old = u.atomic_{1}({0}, 3).x; return int2(old, u.atomic_load({0}).x);", place, name), {-6, after}});
+    claims.push_back(
+        {fmt::format(
+             "u.atomic_store({0}, -6); const int old = u.atomic_{1}({0}, 3).x; return int2(old, u.atomic_load({0}).x);",
+             place, name),
+         {-6, after}});
   }
-  claims.push_back({fmt::format("int4 seen = 0; while (!u.atomic_compare_exchange_weak({0}, &seen, seen * 2)) {{}} return u.atomic_load({0}).x;", place), {-14}});
-  expectClaims(claims, {.parameters = fmt::format(", {0}<half, access::write> w, {0}<int, access::read_write> u", shape.name),
-                        .arguments = {.textures = {colours, counts}}});
+  claims.push_back({fmt::format("int4 seen = 0; while (!u.atomic_compare_exchange_weak({0}, &seen, seen * 2)) {{}} "
+                                "return u.atomic_load({0}).x;",
+                                place),
+                    {-14}});
+  expectClaims(claims,
+               {.parameters = fmt::format(", {0}<half, access::write> w, {0}<int, access::read_write> u", shape.name),
+                .arguments = {.textures = {colours, counts}}});
 
   std::array<float, 8> found{};
-  colours->getBytes(found.data(), sizeof(found), sizeof(found), {5, shape.axes > 1, shape.axes > 2, 2, 1, 1}, 0, shape.slice);
+  colours->getBytes(found.data(), sizeof(found), sizeof(found), {5, shape.axes > 1, shape.axes > 2, 2, 1, 1}, 0,
+                    shape.slice);
   EXPECT_EQ(found, (std::array<float, 8>{0, 0, 0, 0, 1, 2, 3, 4}));
 }
 
 INSTANTIATE_TEST_SUITE_P(Library, Textures, ::testing::ValuesIn(kShapes), ::testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(Library, Mipmaps, ::testing::ValuesIn(kShapes + 2, kShapes + 11), ::testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(Library, WritableTextures, ::testing::ValuesIn(kShapes, kShapes + 7), ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Library, Mipmaps, ::testing::ValuesIn(kShapes + 2, kShapes + 11),
+                         ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Library, WritableTextures, ::testing::ValuesIn(kShapes, kShapes + 7),
+                         ::testing::PrintToStringParamName());
 
 TEST(Library, SamplerOptions) {
   const auto sample = [](const std::string& options, const std::string& where, const Values& expected) {
@@ -276,26 +300,35 @@ TEST(Library, SamplerOptions) {
 
 TEST(Library, TexelsOfEveryScalarType) {
   const auto single = [](MTL::PixelFormat format, std::array<int16_t, 4> texel) {
-    Texture texture = makeTexture(MTL::TextureType2D, format, {1, 1, 1}, MTL::TextureUsageShaderRead | MTL::TextureUsageShaderWrite);
+    Texture texture =
+        makeTexture(MTL::TextureType2D, format, {1, 1, 1}, MTL::TextureUsageShaderRead | MTL::TextureUsageShaderWrite);
     texture->replaceRegion({0, 0, 1, 1}, 0, texel.data(), sizeof(texel));
     return texture;
   };
   const Texture negative = single(MTL::PixelFormatRGBA16Sint, {-1, 2, -32768, 4});
   const Texture positive = single(MTL::PixelFormatRGBA16Uint, {-1, 2, -32768, 4});
   const Texture real = single(MTL::PixelFormatRG16Float, {0x3c00, 0x4100});
-  expectClaims({{"a.read(uint2(0))", {-1, 2, -32768, 4}},
-                {"b.sample(sampler(), float2(0.5))", {-1, 2, -32768, 4}},
-                {"c.read(uint2(0))", {65535, 2, 32768, 4}},
-                {"d.gather(sampler(), float2(0.5), 0, component::z)", {32768, 32768, 32768, 32768}},
-                {"e.sample(sampler(), float2(0.5))", {1, 2.5, 0, 1}},
-                {"f.write(short4(-3, 0, 300, 1), uint2(0)); f.fence(); return f.read(uint2(0));", {-3, 0, 300, 1}},
-                {"g.write(uint4(300, 7, 70000, 1), uint2(0)); g.fence(); return g.read(uint2(0));", {255, 7, 255, 1}},
-                {"int2(is_null_texture(none), none.get_width())", {1, 0}},
-                {"none.read(uint2(0)).xyz", {0, 0, 0}}},
-               {.parameters = ", texture2d<int> a, texture2d<short> b, texture2d<uint, access::read> c, texture2d<ushort> d, "
-                              "texture2d<half> e, texture2d<short, access::read_write> f, texture2d<uint, access::read_write> g, texture2d<float> none",
-                .arguments = {.textures = {negative, negative, positive, positive, real, single(MTL::PixelFormatRGBA16Sint, {}),
-                                           single(MTL::PixelFormatRGBA8Uint, {}), {}}}});
+  expectClaims(
+      {{"a.read(uint2(0))", {-1, 2, -32768, 4}},
+       {"b.sample(sampler(), float2(0.5))", {-1, 2, -32768, 4}},
+       {"c.read(uint2(0))", {65535, 2, 32768, 4}},
+       {"d.gather(sampler(), float2(0.5), 0, component::z)", {32768, 32768, 32768, 32768}},
+       {"e.sample(sampler(), float2(0.5))", {1, 2.5, 0, 1}},
+       {"f.write(short4(-3, 0, 300, 1), uint2(0)); f.fence(); return f.read(uint2(0));", {-3, 0, 300, 1}},
+       {"g.write(uint4(300, 7, 70000, 1), uint2(0)); g.fence(); return g.read(uint2(0));", {255, 7, 255, 1}},
+       {"int2(is_null_texture(none), none.get_width())", {1, 0}},
+       {"none.read(uint2(0)).xyz", {0, 0, 0}}},
+      {.parameters = ", texture2d<int> a, texture2d<short> b, texture2d<uint, access::read> c, texture2d<ushort> d, "
+                     "texture2d<half> e, texture2d<short, access::read_write> f, texture2d<uint, access::read_write> "
+                     "g, texture2d<float> none",
+       .arguments = {.textures = {negative,
+                                  negative,
+                                  positive,
+                                  positive,
+                                  real,
+                                  single(MTL::PixelFormatRGBA16Sint, {}),
+                                  single(MTL::PixelFormatRGBA8Uint, {}),
+                                  {}}}});
 }
 
 }  // namespace
