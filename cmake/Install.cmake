@@ -6,9 +6,10 @@ include(CMakePackageConfigHelpers)
 set(metal_headers ${CMAKE_INSTALL_INCLUDEDIR}/gnomon-metal)
 install(DIRECTORY include/gnomon TYPE INCLUDE)
 install(DIRECTORY include/ DESTINATION ${metal_headers} PATTERN gnomon EXCLUDE)
-install(FILES README.md CHANGELOG.md TYPE DOC)
-install(FILES LICENSE TYPE DOC RENAME copyright)
-install(DIRECTORY docs TYPE DOC)
+set(documents ${CMAKE_INSTALL_DATAROOTDIR}/doc/gnomon)
+install(FILES README.md CHANGELOG.md DESTINATION ${documents})
+install(FILES LICENSE DESTINATION ${documents} RENAME copyright)
+install(DIRECTORY docs DESTINATION ${documents})
 
 # Everything that a metal-cpp program needs.
 add_library(gnomon-metal-cpp INTERFACE)
