@@ -3,7 +3,7 @@ find_package(meshoptimizer REQUIRED)
 set(shaders ${CMAKE_CURRENT_BINARY_DIR}/renderer.metallib)
 gnomon_add_metallib(gnomon-render-shaders OUTPUT ${shaders} SOURCES
   shaders/cull.metal shaders/deferred.metal shaders/forward.metal shaders/raster.metal shaders/resolve.metal
-  shaders/shadow_pages.metal)
+  shaders/shadow_pages.metal shaders/tiles.metal)
 set_source_files_properties(shader_library.cpp PROPERTIES
   OBJECT_DEPENDS ${shaders} COMPILE_DEFINITIONS "GNOMON_SHADER_LIBRARY=\"${shaders}\"")
 

@@ -146,21 +146,23 @@ bool isClosed(const Mesh& mesh) {
   return openEdges == 0 && volume > 1e-5 * unsignedVolume;
 }
 
-float turningDistance(const Mesh& mesh) {
+Curvature curvatureOf(const Mesh& mesh) {
+  if (mesh.topology != Topology::Triangles || mesh.normals.empty()) return {};
   double area = 0;
   double turning = 0;
-  if (mesh.topology == Topology::Triangles && !mesh.normals.empty()) {
-    for (const Triangle& triangle : trianglesOf(mesh.indices)) {
-      const auto [a, b, c] = cornersOf(mesh.positions, triangle);
-      const auto [atA, atB, atC] = cornersOf(mesh.normals, triangle);
-      const double weight = simd::length(simd::cross(b - a, c - a));
-      if (!(weight > 0)) continue;
-      area += weight;
-      turning += weight * (simd::distance(atA, atB) + simd::distance(atA, atC)) /
-                 (simd::distance(a, b) + simd::distance(a, c));
-    }
+  double bend = 0;
+  for (const Triangle& triangle : trianglesOf(mesh.indices)) {
+    const auto [a, b, c] = cornersOf(mesh.positions, triangle);
+    const auto [atA, atB, atC] = cornersOf(mesh.normals, triangle);
+    const double weight = simd::length(simd::cross(b - a, c - a));
+    if (!(weight > 0)) continue;
+    const simd_float2 turns = {simd::distance(atA, atB), simd::distance(atA, atC)};
+    area += weight;
+    turning += weight * simd::reduce_add(turns) / (simd::distance(a, b) + simd::distance(a, c));
+    bend += weight * simd::reduce_max(turns) / 2;
   }
-  return turning > 0 ? static_cast<float>(area / turning) : INFINITY;
+  if (!(turning > 0)) return {};
+  return {static_cast<float>(area / turning), static_cast<float>(bend / area)};
 }
 
 }  // namespace gnomon::render

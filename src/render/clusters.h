@@ -1,6 +1,7 @@
 // Prepares a mesh for culling: compact clusters of triangles, levels of detail, and facts about its shape.
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -22,7 +23,11 @@ gpu::Box boxAround(std::span<const Float3> positions, std::span<const uint32_t> 
 // Whether the triangles enclose a volume and face out of it. Vertices at one position count as one.
 bool isClosed(const Mesh& mesh);
 
-// The distance over which the surface turns by a radian, on average. Infinite without normals.
-float turningDistance(const Mesh& mesh);
+// Means over the surface.
+struct Curvature {
+  float turningDistance = INFINITY;  // Over which it turns by a radian.
+  float facetAngle = 0;              // Between a triangle and the normals at its corners.
+};
+Curvature curvatureOf(const Mesh& mesh);
 
 }  // namespace gnomon::render

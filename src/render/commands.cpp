@@ -174,7 +174,7 @@ MTL::RenderCommandEncoder* Commands::prepareDraw(Program program, uint32_t progr
 
 Ref<MTL::CommandBuffer> Commands::submit() {
   endEncoder();
-  if (commandBuffer_ == nullptr) return nullptr;
+  if (commandBuffer_ == nullptr) return {};
   commandBuffer_->commit();
   return submitted_.emplace_back(NS::RetainPtr(std::exchange(commandBuffer_, nullptr)));
 }

@@ -29,9 +29,8 @@ constexpr std::array<ListRow, 6> kLists{{
      1 << 17},
     {gpu::kSlotClusters, sizeof(gpu::ClusterItem), &Capacities::clusters, offsetof(RasterCounters, clusters) + kCount,
      1 << 19},
-    {gpu::kSlotClipped, sizeof(gpu::ClusterItem), &Capacities::clipped, offsetof(RasterCounters, clipped) + kCount,
-     1 << 15},
-    {gpu::kSlotLarge, sizeof(uint32_t), &Capacities::large, offsetof(RasterCounters, large) + kCount, 1 << 18},
+    {gpu::kSlotMasked, sizeof(simd_uint2), &Capacities::masked, offsetof(RasterCounters, masked) + kCount, 1 << 20},
+    {gpu::kSlotLarge, sizeof(gpu::LargeItem), &Capacities::large, offsetof(RasterCounters, large) + kCount, 1 << 18},
     {gpu::kSlotRecords, sizeof(gpu::TriangleRecord), &Capacities::records, offsetof(RasterCounters, records), 1 << 19},
     {gpu::kSlotNodes, sizeof(simd_uint2), &Capacities::nodes, offsetof(RasterCounters, nodes), 1 << 22},
 }};
@@ -56,8 +55,14 @@ void ComputeRaster::begin(Commands& commands, const Targets& targets, const Page
     if (!gpu_.reserve(buffer, bytes, Memory::Device, purpose)) commands.clear(buffer, bytes);
   };
   zeroed(counters_, 2 * kCounterStride, "the rasteriser's counters");
-  zeroed(heads_[kPicture], tileCount(targets) * sizeof(uint32_t), "the picture's tiles");
-  zeroed(heads_[kShadows], pool.capacity() * gpu::kTilesPerPage * sizeof(uint32_t), "the shadow maps' tiles");
+  const size_t tileBytes = threadsPerGroup(tileKernel(commands.features)) * sizeof(uint32_t);
+  const size_t pageBytes = gpu::kTilesPerPage * tileBytes;
+  zeroed(heads_[kPicture], tileCount(targets) * tileBytes, "the picture's tiles");
+  if (!gpu_.reserve(heads_[kShadows], pool.capacity() * pageBytes, Memory::Device, "the shadow maps' tiles")) {
+    commands.clear(heads_[kShadows], dirtyPages_ * pageBytes);
+  }
+  // Until end() knows better.
+  dirtyPages_ = heads_[kShadows]->length() / pageBytes;
   zeroed(visibility_, targets.paddedPixels() * sizeof(uint64_t), "the picture's triangle ids");
   commands.bind(gpu::kSlotVisibility, visibility_);
 }
@@ -76,26 +81,35 @@ void ComputeRaster::binTriangles(Commands& commands, Target target, size_t insta
   commands.beginPass(target == kPicture ? "triangles" : "shadow triangles");
   commands.dispatchList(Kernel::SetUpTriangles, counters_, counters + offsetof(RasterCounters, clusters));
   commands.beginPass(target == kPicture ? "large triangles" : "shadow large triangles");
-  commands.dispatchList(Kernel::ClipTriangles, counters_, counters + offsetof(RasterCounters, clipped));
   commands.dispatchList(Kernel::BinLargeTriangles, counters_, counters + offsetof(RasterCounters, large));
   commands.beginPass(target == kPicture ? "tiles" : "shadow tiles");
 }
 
+void ComputeRaster::drawMaskedTiles(Commands& commands, Target target) {
+  if ((commands.features & (gpu::kFeatureMasks | gpu::kFeatureCpu)) != gpu::kFeatureMasks) return;
+  commands.beginPass(target == kPicture ? "masks" : "shadow masks");
+  commands.dispatchList(Kernel::DrawMaskedTiles, counters_, target * kCounterStride + offsetof(RasterCounters, masked),
+                        Order::Alongside);
+}
+
 void ComputeRaster::drawPicture(Commands& commands, const Targets& targets, size_t instances) {
   binTriangles(commands, kPicture, instances, 1);
-  commands.dispatchItems(Kernel::DrawTiles, tileCount(targets));
+  commands.dispatchItems(tileKernel(commands.features), tileCount(targets));
+  drawMaskedTiles(commands, kPicture);
 }
 
 void ComputeRaster::drawShadows(Commands& commands, const PagePool& pool, size_t instances, size_t views) {
   commands.features |= gpu::kFeatureShadowTarget;
   binTriangles(commands, kShadows, instances, views);
-  commands.dispatchList(Kernel::DrawTiles, pool.demand(), offsetof(gpu::Demand, tiles));
+  commands.dispatchList(tileKernel(commands.features), pool.demand(), offsetof(gpu::Demand, tiles));
+  drawMaskedTiles(commands, kShadows);
   commands.features &= ~gpu::kFeatureShadowTarget;
 }
 
 void ComputeRaster::readCounters(Commands& commands) { commands.copy(counters_, hostCounters_, 2 * kCounterStride); }
 
-ComputeRaster::Outcome ComputeRaster::end() {
+ComputeRaster::Outcome ComputeRaster::end(size_t drawnPages) {
+  dirtyPages_ = drawnPages;
   const auto* words = contentsOf<uint32_t>(hostCounters_);
   Outcome outcome = Outcome::Complete;
   for (const ListRow& row : kLists) {

@@ -21,15 +21,17 @@ class ComputeRaster {
 
   void readCounters(Commands& commands);
   // Call once the frame has finished. Unless it is complete, triangles are missing from it.
-  Outcome end();
+  Outcome end(size_t drawnPages);
 
  private:
   enum Target : uint8_t { kPicture, kShadows };
 
   void binTriangles(Commands& commands, Target target, size_t instances, size_t views);
+  void drawMaskedTiles(Commands& commands, Target target);
 
   const Gpu& gpu_;
   gpu::Capacities capacities_{};
+  size_t dirtyPages_ = 0;  // Whose tiles still have lists.
   std::array<Ref<MTL::Buffer>, 6> lists_;
   std::array<Ref<MTL::Buffer>, 2> heads_;
   Ref<MTL::Buffer> visibility_, counters_, hostCounters_;

@@ -23,7 +23,6 @@ uint32_t DeferredShading::features(const Materials& materials, Show show) {
 void DeferredShading::begin(Commands& commands, const Targets& targets, const Materials& materials) {
   gpu_.reserve(surfaces_, targets.paddedPixels() * kSurfaceBytes, Memory::Device, "the picture's surfaces");
   commands.bind(gpu::kSlotSurfaces, surfaces_);
-  commands.clear(targets.receivers(), targets.paddedPixels() * sizeof(simd_uint2));
   if ((commands.features & gpu::kFeatureOneTextureSet) != 0) return;
 
   const size_t listBytes = targets.blockCount() * sizeof(uint32_t);

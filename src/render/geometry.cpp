@@ -13,6 +13,8 @@ namespace {
 // Simplifying costs about as much as drawing a mesh twenty times, so it pays only for much-repeated ones.
 constexpr uint32_t kFewestSimplifiedInstances = 4;
 constexpr size_t kFewestSimplifiedTriangles = 1'000'000;
+// Fading the light out over more than this would darken a coarse mesh as a whole.
+constexpr float kWidestFacetAngle = 0.15F;
 constexpr size_t kClusterIndices = 3 * gpu::kClusterSize;
 
 uint32_t packFraction(float value, float least, int bits, int shift) {
@@ -151,7 +153,9 @@ void Geometry::writeVertices(const Mesh& mesh, MeshInfo& info) {
   const gpu::Box whole = boxAround(mesh.positions, mesh.indices);
   info.origin = nearbyOrigin(whole);
   info.record.bounds = recentred(whole);
-  info.featureSize = std::min(turningDistance(mesh), 2 * simd::length(whole.halfSize));
+  const Curvature curvature = curvatureOf(mesh);
+  info.featureSize = std::min(curvature.turningDistance, 2 * simd::length(whole.halfSize));
+  info.facetAngle = std::min(curvature.facetAngle, kWidestFacetAngle);
   contentsOf<gpu::MeshRecord>(meshRecords_)[&info - meshes_.data()] = info.record;
 
   Float3* positions = contentsOf<Float3>(positions_) + info.firstVertex;
@@ -212,6 +216,7 @@ bool Geometry::writeInstances(const Scene& scene) {
     record.flags = mesh.use.flags | (volumeScale(m) < 0 ? uint32_t{gpu::kMirrored} : 0);
     record.largestScale = static_cast<float>(largestScale(m));
     record.featureSize = mesh.featureSize * record.largestScale;
+    record.facetAngle = mesh.facetAngle;
     record.firstLodError = mesh.record.lodCount > 1 ? mesh.record.lods[1].error * record.largestScale : FLT_MAX;
     if (mesh.indexCount == 0) continue;
     includeBox(bounds_, m, mesh.record.bounds);

@@ -25,6 +25,7 @@ struct MeshInfo {
   uint32_t instanceCount = 0;
   simd_float3 origin{};  // Subtracted from its positions.
   float featureSize = 0;
+  float facetAngle = 0;
   ClusteredMesh clusters;  // Kept only for a mesh that deforms.
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 
 #include "gnomon/error.h"
 
@@ -54,6 +55,8 @@ Gpu::Gpu(Ref<MTL::Device> device)
       queue_(NS::TransferPtr(device_->newCommandQueue())),
       isCpu_(runsOnCpu(device_.get())) {
   if (!queue_) throw Error(fmt::format("cannot start the device {}", nameOf(device_.get())));
+  const char* kernels = std::getenv("GNOMON_KERNELS");
+  runsCpuKernels_ = isCpu_ && (kernels == nullptr || std::string_view(kernels) != "gpu");
   unusedBuffer_ = newBuffer(0, Memory::Device, "a placeholder");
   unusedSampler_ = NS::TransferPtr(device_->newSamplerState(make<MTL::SamplerDescriptor>().get()));
 }

@@ -81,9 +81,8 @@ void HardwareRaster::drawReceivers(const Job& job) {
   for (const Batch& batch : opaque_.batches) {
     draw(job, batch, {Program::Receivers, DepthTest::WritesNearer, cameraCull(meshOf(job, batch))});
   }
-  job.commands.blit()->copyFromTexture(targets.receiverTexture(), 0, 0, MTL::Origin(0, 0, 0),
-                                       MTL::Size(targets.size().x, targets.size().y, 1), targets.receivers().get(), 0,
-                                       targets.stride() * sizeof(simd_uint2), 0);
+  job.commands.bindTexture(gpu::kSlotSource, targets.receiverTexture());
+  job.commands.dispatchItems(Kernel::StoreReceivers, targets.blockCount());
 }
 
 void HardwareRaster::drawWindow(const Job& job, uint32_t view, simd_uint2 firstPage, std::span<const uint32_t> pages) {

@@ -14,7 +14,9 @@ namespace {
 constexpr float kKeyIlluminance = 3;
 // A setting sun is allowed to be dim.
 constexpr float kMostSunGain = 3;
-constexpr float kSkyAmbient = 0.75F;
+constexpr float kSkyAmbient = 0.85F;
+// Of the ambient light, this much is grey, as if it had bounced off sunlit things. Pure skylight turns white blue.
+constexpr float kBounceShare = 0.65F;
 constexpr float kDuskSky = 0.25F;
 // An environment's mean radiance is brought into this range.
 constexpr float kDimmestEnvironment = 0.15F;
@@ -114,6 +116,8 @@ Surroundings::Surroundings() {
   constexpr uint32_t kHeight = 64;
   const auto sky = [](uint32_t x, uint32_t y) { return gpu::skyRadiance(directionAt(x, y, kWidth, kHeight).y); };
   irradiance_ = projectIrradiance(resample(kWidth, kHeight, sky, kWidth, kHeight));
+  for (simd_float3& weight : irradiance_)
+    weight += (simd::dot(weight, simd_float3{0.3F, 0.5F, 0.2F}) - weight) * kBounceShare;
 }
 
 Surroundings::Surroundings(const Gpu& gpu, Commands& commands, const FloatImage& radiance) {

@@ -166,21 +166,21 @@ void Materials::addTextureSet(const Gpu& gpu, const Material& material) {
     set.record.mappings[role] = mappingOf(reference);
     if (reference.image < 0) continue;
     set.textures[role] = &textures_[{reference.image, kRoles[role].layout}];
-    set.samplers[role] = sampler(gpu, reference);
+    set.samplers[role] = sampler(gpu, reference, kRoles[role].layout == TexelLayout::Color || !gpu.isCpu());
     features_ |= 1U << role;
   }
   sets_.push_back(set);
 }
 
-MTL::SamplerState* Materials::sampler(const Gpu& gpu, const TextureRef& reference) {
-  Ref<MTL::SamplerState>& state = samplers_[{reference.wrapU, reference.wrapV, reference.nearest}];
+MTL::SamplerState* Materials::sampler(const Gpu& gpu, const TextureRef& reference, bool blendsLevels) {
+  Ref<MTL::SamplerState>& state = samplers_[{reference.wrapU, reference.wrapV, reference.nearest, blendsLevels}];
   if (!state) {
     const auto descriptor = make<MTL::SamplerDescriptor>();
     const auto filter = reference.nearest ? MTL::SamplerMinMagFilterNearest : MTL::SamplerMinMagFilterLinear;
     descriptor->setMinFilter(filter);
     descriptor->setMagFilter(filter);
-    descriptor->setMipFilter(MTL::SamplerMipFilterLinear);
-    // On a CPU, each further sample costs as much as the first.
+    // On a CPU, each further sample costs as much as the first, so there only colours blend two levels.
+    descriptor->setMipFilter(blendsLevels ? MTL::SamplerMipFilterLinear : MTL::SamplerMipFilterNearest);
     descriptor->setMaxAnisotropy(gpu.isCpu() || reference.nearest ? 1 : 8);
     descriptor->setSAddressMode(kAddressModes[static_cast<size_t>(reference.wrapU)]);
     descriptor->setTAddressMode(kAddressModes[static_cast<size_t>(reference.wrapV)]);

@@ -31,12 +31,12 @@ class Materials {
   };
 
   void addTextureSet(const Gpu& gpu, const Material& material);
-  MTL::SamplerState* sampler(const Gpu& gpu, const TextureRef& reference);
+  MTL::SamplerState* sampler(const Gpu& gpu, const TextureRef& reference, bool blendsLevels);
 
   std::vector<MaterialUse> uses_;
   std::vector<TextureSet> sets_;
   Textures textures_;
-  std::map<std::tuple<Wrap, Wrap, bool>, Ref<MTL::SamplerState>> samplers_;
+  std::map<std::tuple<Wrap, Wrap, bool, bool>, Ref<MTL::SamplerState>> samplers_;
   Ref<MTL::Buffer> records_;
   Ref<MTL::Buffer> maskTexels_;
   uint32_t features_ = 0;

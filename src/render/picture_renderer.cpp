@@ -165,7 +165,7 @@ void PictureRenderer::readLinearTile(const Tile& tile, const Sample& sample, Lin
         std::memcpy(&picture.color.pixels[4 * to], &value, sizeof value);
         continue;
       }
-      const float depth = packed[from].y;
+      const float depth = packed[gpu::blockedIndex(targets_.stride(), {x, y})].y;
       picture.depth.pixels[to] = depth > 0 ? gpu::viewDepthOf(frame.depthToDistance, depth) : INFINITY;
       const simd_float3 normal = depth > 0 ? simd::normalize(value.xyz) : simd_float3{};
       std::memcpy(&picture.normal.pixels[3 * to], &normal, 3 * sizeof(float));

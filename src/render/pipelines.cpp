@@ -15,6 +15,7 @@ namespace {
 using namespace gpu;
 
 constexpr uint32_t kMaskFeatures = kFeatureExtras | kFeatureMasks | kFeatureShadowTarget;
+constexpr uint32_t kTileFeatures = kFeatureMasks | kFeatureShadowTarget | kFeatureCpu;
 constexpr uint32_t kMaterialFeatures = kFeatureTextures | kFeatureEmission | kFeatureExtras | kFeatureShow;
 constexpr uint32_t kRequestFeatures = kFeatureAnyLights | kFeatureSoftShadows | kFeatureFixedSplits;
 constexpr uint32_t kLightingFeatures = kRequestFeatures | kFeatureManualBias | kFeatureEnvironment |
@@ -26,18 +27,20 @@ struct KernelRow {
   uint32_t features;
 };
 
-constexpr std::array<KernelRow, 13> kKernels{{
-    {"cullInstances", 64, kFeatureShadowTarget},
-    {"cullClusters", 64, kFeatureShadowTarget},
+constexpr std::array<KernelRow, 15> kKernels{{
+    {"cullInstances", 64, kFeatureShadowTarget | kFeatureCpu},
+    {"cullClusters", 64, kFeatureShadowTarget | kFeatureCpu},
     {"setUpTriangles", kClusterSize, kMaskFeatures | kFeatureCpu},
-    {"clipTriangles", 1, kMaskFeatures},
-    {"binLargeTriangles", 32, kFeatureShadowTarget},
-    {"drawTiles", 32, kMaskFeatures},
+    {"binLargeTriangles", 32, kTileFeatures},
+    {"drawTilesOnCpu", kCpuTileThreads, kTileFeatures},
+    {"drawTilesOnGpu", kGpuTileThreads, kFeatureShadowTarget},
+    {"drawMaskedTiles", kMaskedTileThreads, kTileFeatures},
     {"listTextureSets", 64, 0},
     {"evaluateSurfaces", 64, kMaterialFeatures | kFeatureOneTextureSet | kFeatureCpu},
     {"requestReceiverPages", 64, kRequestFeatures},
     {"lightPixels", 64, kLightingFeatures},
     {"keepPages", 64, 0},
+    {"storeReceivers", 64, 0},
     {"storeWindowPages", kPageSize, 0},
     {"resolvePixels", 64, kFeatureTemporal | kFeatureHistory | kFeatureShow},
 }};
@@ -107,6 +110,10 @@ Ref<Object> built(Object* object, const char* name, const NS::Error* error) {
 
 uint32_t threadsPerGroup(Kernel kernel) { return kKernels[static_cast<size_t>(kernel)].threads; }
 
+Kernel tileKernel(uint32_t features) {
+  return (features & kFeatureCpu) != 0 ? Kernel::DrawTilesOnCpu : Kernel::DrawTilesOnGpu;
+}
+
 Pipelines::Pipelines(MTL::Device* device) : device_(device) {
   const AutoreleaseScope scope;
   const std::span<const std::byte> bytes = shaderLibrary();
@@ -164,13 +171,18 @@ MTL::RenderPipelineState* Pipelines::get(Program program, uint32_t features) {
 
 void Pipelines::prepareComputePath(uint32_t features) {
   if (prepared_.contains(features)) return;
-  // The rasteriser's kernels come twice: for the picture and for shadow maps.
-  constexpr size_t kShared = static_cast<size_t>(Kernel::LightPixels) + 1;
-  constexpr size_t kRasteriser = static_cast<size_t>(Kernel::DrawTiles) + 1;
+  // The slowest to build come first.
+  std::vector<std::pair<Kernel, uint32_t>> wanted;
+  for (const Kernel kernel :
+       {Kernel::LightPixels, Kernel::EvaluateSurfaces, Kernel::RequestPages, Kernel::ListTextureSets}) {
+    wanted.emplace_back(kernel, features);
+  }
+  for (const Kernel kernel : {tileKernel(features), Kernel::SetUpTriangles, Kernel::BinLargeTriangles,
+                              Kernel::CullInstances, Kernel::CullClusters}) {
+    wanted.insert(wanted.end(), {{kernel, features}, {kernel, features | kFeatureShadowTarget}});
+  }
   computePathFailed_ = true;
-  forEachIndex(kShared + kRasteriser, 1, [&](size_t i) {
-    get(static_cast<Kernel>(i % kShared), i < kShared ? features : features | kFeatureShadowTarget);
-  });
+  forEachIndex(wanted.size(), 1, [&](size_t i) { get(wanted[i].first, wanted[i].second); });
   computePathFailed_ = false;
   prepared_.insert(features);
 }

@@ -13,14 +13,16 @@ enum class Kernel : uint8_t {
   CullInstances,
   CullClusters,
   SetUpTriangles,
-  ClipTriangles,
   BinLargeTriangles,
-  DrawTiles,
+  DrawTilesOnCpu,
+  DrawTilesOnGpu,
+  DrawMaskedTiles,
   ListTextureSets,
   EvaluateSurfaces,
   RequestPages,
   LightPixels,
   KeepPages,
+  StoreReceivers,
   StoreWindowPages,
   ResolvePixels,
 };
@@ -32,6 +34,7 @@ constexpr MTL::PixelFormat kDepthFormat = MTL::PixelFormatDepth32Float;
 constexpr MTL::PixelFormat kReceiverFormat = MTL::PixelFormatRG32Uint;
 
 uint32_t threadsPerGroup(Kernel kernel);
+Kernel tileKernel(uint32_t features);
 
 class Pipelines {
  public:

@@ -175,7 +175,7 @@ SampleRenderer::Outcome SampleRenderer::attempt(const Sample& sample, FrameStats
   layout.views[0] = sample.lens.cropped(sample.jitter, sample.lens.size).view();
 
   Commands commands(gpu_, pipelines_, profile ? &stats.passes : nullptr);
-  commands.features = featuresOf(sample) | layout.features | (gpu_.isCpu() ? uint32_t{gpu::kFeatureCpu} : 0);
+  commands.features = featuresOf(sample) | layout.features | (gpu_.runsCpuKernels() ? uint32_t{gpu::kFeatureCpu} : 0);
   const HardwareRaster::Job job{commands, scene, layout, targets_};
   try {
     if (compute) pipelines_.prepareComputePath(commands.features);
@@ -205,12 +205,13 @@ SampleRenderer::Outcome SampleRenderer::attempt(const Sample& sample, FrameStats
   if (compute) compute_.readCounters(commands);
   commands.finish();
 
-  const ComputeRaster::Outcome lists = compute ? compute_.end() : ComputeRaster::Outcome::Complete;
+  const size_t drawnPages = layout.hasMaps() ? pool_.endPage() - pool_.firstFreshPage() : 0;
+  const ComputeRaster::Outcome lists = compute ? compute_.end(drawnPages) : ComputeRaster::Outcome::Complete;
   const bool overflowed = layout.hasMaps() && pool_.overflowed();
   const bool complete = !overflowed && lists == ComputeRaster::Outcome::Complete;
   if (overflowed) makeRoomForPages();
   if (layout.hasMaps()) {
-    stats.shadowTexelsDrawn += (pool_.endPage() - pool_.firstFreshPage()) * gpu::kPageTexels;
+    stats.shadowTexelsDrawn += drawnPages * gpu::kPageTexels;
     stats.shadowMapBytes = (pool_.endPage() - gpu::kReservedPages) * gpu::kPageTexels * sizeof(float);
     pool_.end(complete);
   }

@@ -20,7 +20,9 @@ class Targets {
   size_t blockCount() const { return divideUp(size_.x, gpu::kBlockSize) * divideUp(size_.y, gpu::kBlockSize); }
 
   const Ref<MTL::Buffer>& receivers() const { return receivers_; }
-  MTL::Texture* receiverTexture() { return texture(receiverTexture_, kReceiverFormat, MTL::TextureUsageRenderTarget); }
+  MTL::Texture* receiverTexture() {
+    return texture(receiverTexture_, kReceiverFormat, MTL::TextureUsageRenderTarget | MTL::TextureUsageShaderRead);
+  }
   MTL::Texture* depth() { return texture(depth_, kDepthFormat, MTL::TextureUsageRenderTarget); }
   MTL::Texture* overlayDepth() { return texture(overlayDepth_, kDepthFormat, MTL::TextureUsageRenderTarget); }
   // One sample, in premultiplied linear light.

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "image/parallel.h"
+#include "scene/math.h"
 
 namespace gnomon::render {
 namespace {
@@ -27,23 +28,32 @@ void pickChannels(const Image& image, uint8_t* __restrict to) {
   }
 }
 
-// Colours are averaged as squares, which is within one step of averaging light and vectorises.
-template <bool kIsColor>
-uint8_t average(int a, int b, int c, int d) {
-  if (kIsColor)
-    return static_cast<uint8_t>(0.5F * std::sqrt(static_cast<float>(a * a + b * b + c * c + d * d)) + 0.49F);
-  return static_cast<uint8_t>((a + b + c + d + 2) >> 2);
-}
+// Colours are averaged as light, in fixed point.
+struct SrgbTables {
+  static constexpr int kOne = 4095;
+  std::array<uint16_t, 256> toLinear{};
+  std::array<uint8_t, 4 * kOne + 1> fromSumOfFour{};
+
+  SrgbTables() {
+    for (size_t i = 0; i < toLinear.size(); ++i) toLinear[i] = std::lrint(kOne * srgbToLinear(i / 255.0F));
+    for (size_t i = 0; i < fromSumOfFour.size(); ++i) fromSumOfFour[i] = toByte(linearToSrgb(i / (4.0F * kOne)));
+  }
+};
 
 template <size_t kChannels>
 void halveRow(const uint8_t* __restrict upper, const uint8_t* __restrict lower, size_t step, size_t width,
               uint8_t* __restrict to) {
+  static const SrgbTables tables;
+  const auto& light = tables.toLinear;
   for (size_t x = 0; x < width; ++x) {
 #pragma clang loop unroll(full)
     for (size_t channel = 0; channel < kChannels; ++channel) {
       const size_t left = 2 * x * kChannels + channel;
-      const auto mean = kChannels == 4 && channel < 3 ? average<true> : average<false>;
-      to[x * kChannels + channel] = mean(upper[left], upper[left + step], lower[left], lower[left + step]);
+      const std::array<uint8_t, 4> four = {upper[left], upper[left + step], lower[left], lower[left + step]};
+      to[x * kChannels + channel] =
+          kChannels == 4 && channel < 3
+              ? tables.fromSumOfFour[light[four[0]] + light[four[1]] + light[four[2]] + light[four[3]]]
+              : (four[0] + four[1] + four[2] + four[3] + 2) >> 2;
     }
   }
 }

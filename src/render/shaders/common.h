@@ -50,6 +50,9 @@ inline uint reserve(device uint& counter, uint count) {
   return simd_broadcast_first(first) + before;
 }
 
+// One bit for each lane. The kernels that use it have at most 32 threads in a group.
+inline uint lanesWhere(bool condition) { return uint(simd_vote::vote_t(simd_ballot(condition))); }
+
 // Makes the list's dispatch cover the items from first up to end.
 inline void cover(device WorkList& list, uint first, uint end) {
   const uint rows = (end + kItemsPerGridRow - 1) / kItemsPerGridRow;
@@ -61,9 +64,9 @@ inline void cover(device WorkList& list, uint first, uint end) {
 }
 
 // Returns the index of the first new item. The caller stores those that are below the capacity.
-inline uint append(device WorkList& list, uint count, uint capacity) {
+inline uint append(device WorkList& list, uint count, uint capacity, uint itemsPerGroup = 1) {
   const uint first = reserve(list.count, count);
-  cover(list, first, min(first + count, capacity));
+  cover(list, first / itemsPerGroup, (min(first + count, capacity) + itemsPerGroup - 1) / itemsPerGroup);
   return first;
 }
 
@@ -81,7 +84,7 @@ inline uint2 pixelInBlock(constant Frame& frame, uint block, uint lane) {
   return blockOrigin(frame, block) + uint2(lane % kBlockSize, lane / kBlockSize);
 }
 
-inline uint pixelIndex(constant Frame& frame, uint2 pixel) { return pixel.y * frame.stride + pixel.x; }
+inline uint pixelIndex(constant Frame& frame, uint2 pixel) { return blockedIndex(frame.stride, pixel); }
 
 // Evenly spread between neighbouring pixels and between samples. The factors are the R2 sequence's.
 inline float pixelNoise(constant Frame& frame, float2 pixel) {

@@ -2,7 +2,7 @@
 #include "raster_target.h"
 
 // Larger boxes nearly always touch a wanted page, so looking is not worth the loads.
-constant int kMostPagesTested = 96;
+constant int kMostPagesTested = kOnCpu ? 96 : 24;
 
 static bool touchesWantedPage(thread const RasterTarget& target, uint view, ClipMatrix clip, Box box) {
   const PixelRect wanted = wantedRect(target, view);
@@ -16,9 +16,10 @@ static bool touchesWantedPage(thread const RasterTarget& target, uint view, Clip
   const PixelRect covered = {int2(max(min(low / w.x, low / w.y) + centre, float2(wanted.from))),
                              int2(min(max(high / w.x, high / w.y) + centre, float2(wanted.to)))};
   const PixelRect pages = covered.shrunk(kPageShift);
+  const PageTable table = pageTableOf(target, view);
   bool found = pages.area() > kMostPagesTested;
   for (int y = pages.from.y; y <= pages.to.y && !found; ++y) {
-    for (int x = pages.from.x; x <= pages.to.x; ++x) found |= wantedPage(target, view, int2(x, y)) != kNone;
+    for (int x = pages.from.x; x <= pages.to.x; ++x) found |= wantedPage(target, table, int2(x, y)) != kNone;
   }
   return found;
 }

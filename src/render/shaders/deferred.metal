@@ -23,17 +23,20 @@ static void noteSet(constant Frame& frame, thread const SetLists& sets, uint blo
   }
 }
 
-// A threadgroup takes eight blocks, and each thread one column of a block.
+// Also marks the empty pixels, which no set will visit. A threadgroup takes eight blocks, and each thread one column of
+// a block.
 [[max_total_threads_per_threadgroup(64)]]
 kernel void listTextureSets(Geometry geometry, SetLists sets, constant Frame& frame [[buffer(kSlotFrame)]],
                             device const uint2* visibility [[buffer(kSlotVisibility)]],
+                            device uint2* receivers [[buffer(kSlotReceivers)]],
                             uint3 group [[threadgroup_position_in_grid]], uint lane [[thread_index_in_threadgroup]]) {
   const uint block = workItem(group) * kBlockSize + lane / kBlockSize;
   if (block >= blockCount(frame)) return;
   const uint first = pixelIndex(frame, blockOrigin(frame, block)) + lane % kBlockSize;
   uint previous = kNone;
   for (uint row = 0; row < kBlockSize; ++row) {
-    const uint id = visibility[first + row * frame.stride].x;
+    const uint id = visibility[first + row * kBlockSize].x;
+    if (id == 0) receivers[first + row * kBlockSize].y = 0;
     const uint set = geometry.owners[id / kClusterSize].textureSet - sets.range.first;
     if (set != previous && set < sets.range.count) noteSet(frame, sets, block, set);
     previous = set;
@@ -96,6 +99,7 @@ kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, const
   const uint2 pixel = pixelInBlock(frame, kOneTextureSet ? item : blocks[set * blockCount(frame) + item], lane);
   const uint2 key = visibility[pixelIndex(frame, pixel)];
   device const Owner& owner = geometry.owners[key.x / kClusterSize];
+  if (kOneTextureSet && isEmpty(key)) receivers[pixelIndex(frame, pixel)].y = 0;
   if (kOneTextureSet ? isEmpty(key) : owner.textureSet != textures.set.index) return;
 
   device const InstanceRecord& instance = geometry.instances[owner.instance];
@@ -107,7 +111,7 @@ kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, const
   receivers[pixelIndex(frame, pixel)] = packReceiver(frame, ray, depth, facingNormal, instance);
   if (kShow == kShowColor || kShow == kShowNormal) {
     store(surfaces[pixelIndex(frame, pixel)],
-          evaluateMaterial(geometry.materials[instance.material], instance.flags, textures, point));
+          evaluateMaterial(geometry.materials[instance.material], instance, textures, point));
   }
 }
 

@@ -79,7 +79,7 @@ vertex WireVaryings transformWire(VertexIn in [[stage_in]], Draw draw, uint item
 static bool isCutOut(thread const Geometry& geometry, thread const Varyings& in) {
   device const InstanceRecord& instance = geometry.instances[in.instance];
   if (!kHasMasks || (instance.flags & kMasked) == 0) return false;
-  return !passesMask(geometry, instance.material,
+  return !passesMask(geometry, openMask(geometry, instance.material),
                      maskInputs(geometry.materials[instance.material], in.uvs, in.color.a));
 }
 
@@ -134,7 +134,7 @@ fragment float4 shadeFragment(Varyings in [[stage_in]], bool front [[front_facin
   if (kOverlay ? isBehindOpaque(frame, lighting.receivers, in.clip) : isCutOut(geometry, in)) discard_fragment();
 
   device const InstanceRecord& instance = geometry.instances[in.instance];
-  const Surface surface = evaluateMaterial(geometry.materials[instance.material], instance.flags, textures, point);
+  const Surface surface = evaluateMaterial(geometry.materials[instance.material], instance, textures, point);
   const float4 color = shade(lighting, unpackReceiver(frame, in.clip.xy, packed), surface, in.clip.xy);
   return kOverlay ? color * surface.alpha : color;
 }
@@ -152,4 +152,13 @@ vertex float4 coverPicture(uint corner [[vertex_id]]) {
 
 fragment float4 shadeSky(float4 position [[position]], Lighting lighting) {
   return shadeBackground(lighting, position.xy);
+}
+
+// Moves what writeReceiver() drew to where the other passes read it.
+[[max_total_threads_per_threadgroup(64)]]
+kernel void storeReceivers(constant Frame& frame [[buffer(kSlotFrame)]], texture2d<uint> drawn [[texture(kSlotSource)]],
+                           device uint2* receivers [[buffer(kSlotReceivers)]],
+                           uint3 group [[threadgroup_position_in_grid]], uint lane [[thread_index_in_threadgroup]]) {
+  const uint2 pixel = pixelInBlock(frame, workItem(group), lane);
+  if (all(pixel < frame.size)) receivers[pixelIndex(frame, pixel)] = drawn.read(pixel).xy;
 }

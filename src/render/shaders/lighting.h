@@ -64,7 +64,9 @@ inline float3 reflectedShare(thread const Surface& surface, float3 toEye, float3
   const float specular = 0.5 * alphaSquared / (lobe * lobe * masking);
   const float grazing = 1 - saturate(dot(toEye, halfway));
   const float3 fresnel = mix(reflectanceHeadOn(surface), float3(1), grazing * grazing * grazing * grazing * grazing);
-  return mix(surface.albedo * (1 - surface.metallic), float3(specular), fresnel) * (towardsLight * M_1_PI_F);
+  // Facets shadow each other in a sawtooth where smooth normals still face the light. The light fades out before that.
+  const float fade = smoothstep(0.5 * surface.facetAngle, 3 * surface.facetAngle + 1e-6, towardsLight);
+  return mix(surface.albedo * (1 - surface.metallic), float3(specular), fresnel) * (towardsLight * fade * M_1_PI_F);
 }
 
 inline float3 irradianceOn(constant Frame& frame, float3 normal) {

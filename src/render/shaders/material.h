@@ -15,9 +15,22 @@ inline float3 maskInputs(device const MaterialRecord& material, float4 uvs, floa
   return float3(mapUv(material.mask.mapping, uvs), material.baseColor.a * vertexAlpha);
 }
 
-// Masks are tested at full resolution, as a ray would see them: mipmaps would thin out distant leaves.
-inline bool passesMask(thread const Geometry& geometry, uint material, float3 inputs) {
+struct Mask {
+  int2 size;
+  uint2 wrap;
+  uint firstTexel;
+  bool nearest;
+  float cutoff;  // For texels from 0 to 255.
+};
+
+inline Mask openMask(thread const Geometry& geometry, uint material) {
   device const MaskRecord& mask = geometry.materials[material].mask;
+  return {mask.size, mask.wrap, mask.firstTexel, mask.nearest != 0,
+          255 * (kToShadowMap ? mask.shadowCutoff : mask.cameraCutoff)};
+}
+
+// Masks are tested at full resolution, as a ray would see them: mipmaps would thin out distant leaves.
+inline bool passesMask(thread const Geometry& geometry, thread const Mask& mask, float3 inputs) {
   const int2 size = mask.size;
   const bool2 repeats = mask.wrap == uint(kWrapRepeat);
   const float2 mirrored = 1 - abs(2 * fract(0.5 * inputs.xy) - 1);
@@ -25,7 +38,7 @@ inline bool passesMask(thread const Geometry& geometry, uint material, float3 in
       select(select(saturate(inputs.xy), mirrored, mask.wrap == uint(kWrapMirror)), fract(inputs.xy), repeats);
 
   const float2 position = uv * float2(size) - 0.5;
-  const float2 weight = mask.nearest != 0 ? step(0.5, fract(position)) : fract(position);
+  const float2 weight = mask.nearest ? step(0.5, fract(position)) : fract(position);
   const int2 corner = int2(floor(position));
   const int2 low = select(corner, select(int2(0), size - 1, repeats), corner < 0);
   const int2 high = select(corner + 1, select(size - 1, int2(0), repeats), corner + 1 >= size);
@@ -34,7 +47,7 @@ inline bool passesMask(thread const Geometry& geometry, uint material, float3 in
   device const uchar* lower = geometry.maskTexels + mask.firstTexel + high.y * size.x;
   const float alpha = mix(mix(float(upper[low.x]), float(upper[high.x]), weight.x),
                           mix(float(lower[low.x]), float(lower[high.x]), weight.x), weight.y);
-  return alpha * inputs.z >= 255 * (kToShadowMap ? mask.shadowCutoff : mask.cameraCutoff);
+  return alpha * inputs.z >= mask.cutoff;
 }
 
 struct MaterialTextures {
@@ -70,6 +83,7 @@ struct Surface {
   float3 normal;
   float3 emission;
   float metallic, roughness, occlusion;
+  float facetAngle;
   bool unlit, catchesShadows;
 };
 
@@ -95,10 +109,12 @@ inline float3 bumpedNormal(thread const SurfacePoint& point, UvMapping mapping, 
   return normalizeOr(tangent * bump.x + bitangent * bump.y + normal * bump.z, normal);
 }
 
-inline Surface evaluateMaterial(device const MaterialRecord& material, uint instanceFlags,
+inline Surface evaluateMaterial(device const MaterialRecord& material, device const InstanceRecord& instance,
                                 thread const MaterialTextures& textures, thread const SurfacePoint& point) {
   constant UvMapping* mappings = textures.set.mappings;
+  const uint instanceFlags = instance.flags;
   Surface surface;
+  surface.facetAngle = instance.facetAngle;
   surface.unlit = (instanceFlags & kUnlit) != 0;
   surface.catchesShadows = (instanceFlags & kShadowCatcher) != 0;
 
@@ -144,15 +160,15 @@ inline Surface evaluateMaterial(device const MaterialRecord& material, uint inst
 struct PackedSurface {
   uint normal;
   uint albedoAndOcclusion;  // Square roots, which spend the eight bits where the eye needs them.
-  uint finish;              // Roughness, metallic, and the two flags.
+  uint finish;              // Roughness, metallic, the facet angle, and the two flags.
   uint emission;            // Three mantissas and an exponent.
 };
 
 inline void store(device PackedSurface& packed, thread const Surface& surface) {
   packed.normal = pack_float_to_snorm2x16(toOctahedral(surface.normal));
   packed.albedoAndOcclusion = pack_float_to_unorm4x8(sqrt(float4(surface.albedo, surface.occlusion)));
-  packed.finish =
-      pack_float_to_unorm4x8(float4(surface.roughness, surface.metallic, surface.unlit, surface.catchesShadows));
+  packed.finish = pack_float_to_unorm4x8(float4(surface.roughness, surface.metallic, surface.facetAngle, 0)) |
+                  uint(surface.unlit) << 24 | uint(surface.catchesShadows) << 25;
   if (kHasEmission) {
     const float exponent = ceil(log2(max(max3(surface.emission.r, surface.emission.g, surface.emission.b), 1e-9)));
     packed.emission = pack_float_to_unorm4x8(float4(surface.emission * exp2(-exponent), (exponent + 128) / 255));
@@ -170,8 +186,9 @@ inline Surface load(device const PackedSurface& packed) {
   surface.roughness = finish.x;
   surface.metallic = finish.y;
   surface.occlusion = roots.a * roots.a;
-  surface.unlit = finish.z > 0;
-  surface.catchesShadows = finish.w > 0;
+  surface.facetAngle = finish.z;
+  surface.unlit = (packed.finish & 1u << 24) != 0;
+  surface.catchesShadows = (packed.finish & 1u << 25) != 0;
   if (kHasEmission) {
     const float4 emission = unpack_unorm4x8_to_float(packed.emission);
     surface.emission = emission.rgb * exp2(rint(emission.a * 255) - 128);

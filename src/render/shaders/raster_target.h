@@ -6,6 +6,14 @@
 #include "material.h"
 #include "shadow_maps.h"
 
+constant uint kListsPerTile = kOnCpu ? kCpuTileThreads : kGpuTileThreads;
+// A mask's texels take long to arrive, and a tile full of leaves would keep a whole GPU waiting. So there, each
+// masked triangle of each tile is a work item of its own.
+constant bool kSpreadsMasks = kHasMasks && !kOnCpu;
+constant uint kMaskedTilesPerGroup = kMaskedTileThreads / kGpuTileThreads;
+constant uint kBlockBitsShift = 28;
+constant int kTilesPerPageSide = kPageSize / kTileSize;
+
 // In pixels, inclusive.
 struct PixelRect {
   int2 from, to;
@@ -32,11 +40,11 @@ struct RasterLists {
   device RasterCounters& counters [[buffer(kSlotCounters)]];
   device ClusterItem* batches [[buffer(kSlotBatches)]];
   device ClusterItem* clusters [[buffer(kSlotClusters)]];
-  device ClusterItem* clipped [[buffer(kSlotClipped)]];
-  device uint* large [[buffer(kSlotLarge)]];
+  device uint2* masked [[buffer(kSlotMasked)]];  // A tile's index, then the same as a node.
+  device LargeItem* large [[buffer(kSlotLarge)]];
   device TriangleRecord* records [[buffer(kSlotRecords)]];
   device uint2* nodes [[buffer(kSlotNodes)]];  // The next node, then a record's index under four block bits.
-  device uint* heads [[buffer(kSlotHeads)]];   // For each tile, its first node plus one.
+  device uint* heads [[buffer(kSlotHeads)]];   // For each list of each tile, its first node plus one.
 };
 
 // The part of a view that is to be drawn.
@@ -47,18 +55,48 @@ inline PixelRect wantedRect(thread const RasterTarget& target, uint view) {
           (int2(demand.end[0], demand.end[1]) << kPageShift) - 1};
 }
 
+// One view's part of the table.
+struct PageTable {
+  uint firstEntry;
+  int pagesPerRow;
+};
+
+inline PageTable pageTableOf(thread const RasterTarget& target, uint view) {
+  return {target.views[view].firstEntry, pagesPerRow(target.views[view].size)};
+}
+
 // Where a page of a view is kept, or kNone when it is not to be drawn.
-inline uint wantedPage(thread const RasterTarget& target, uint view, int2 position) {
-  device const View& record = target.views[view];
-  const uint index = position.y * pagesPerRow(record.size) + position.x;
+inline uint wantedPage(thread const RasterTarget& target, PageTable table, int2 position) {
+  const uint index = position.y * table.pagesPerRow + position.x;
   if (!kToShadowMap) return index;
-  const uint page = target.table[record.firstEntry + index];
+  const uint page = target.table[table.firstEntry + index];
   return page >= target.frame.shadows.firstFreshPage ? page : uint(kNone);
 }
 
-inline uint tileInPool(uint page, int2 tile) {
-  const int perRow = kPageSize / kTileSize;
-  return page * kTilesPerPage + (tile.y & (perRow - 1)) * perRow + (tile.x & (perRow - 1));
+// Among the tiles that this frame draws.
+inline uint tileIndex(thread const RasterTarget& target, uint page, int2 tile) {
+  const int2 inPage = tile & (kTilesPerPageSide - 1);
+  return (page - (kToShadowMap ? target.frame.shadows.firstFreshPage : 0)) * kTilesPerPage +
+         inPage.y * kTilesPerPageSide + inPage.x;
 }
 
-inline ulong visibilityKey(float depth, uint id) { return as_type<ulong>(uint2(id, as_type<uint>(depth))); }
+// Keeps the nearer of this and what the pixel holds. A CPU's atomics are dear, so it first looks whether it must.
+template <bool kShared>
+inline void drawPixel(thread const RasterTarget& target, uint page, int2 pixel, float depth, uint id) {
+  if (kToShadowMap) {
+    device uint& texel = target.pool[texelInPool(page, pixel)];
+    if (!kShared) {
+      texel = max(texel, as_type<uint>(depth));
+    } else if (kOnCpu ? as_type<uint>(depth) > texel : depth > 0) {
+      fetchMax(texel, as_type<uint>(depth));
+    }
+  } else {
+    device ulong& stored = target.visibility[pixelIndex(target.frame, uint2(pixel))];
+    const ulong key = as_type<ulong>(uint2(id, as_type<uint>(depth)));
+    if (!kShared) {
+      stored = max(stored, key);
+    } else if (kOnCpu ? key > stored : depth > 0) {
+      atomic_max_explicit(reinterpret_cast<device atomic_ulong*>(&stored), key, memory_order_relaxed);
+    }
+  }
+}

@@ -47,7 +47,8 @@ inline uint2 packReceiver(constant Frame& frame, PixelRay ray, float depth, floa
   const float pixelSize = ray.w * frame.pixelSize;
   const uint2 square = uint2(toOctahedral(normal) * 2047 + 2047.5);
   // Small curved things turn away from the light everywhere. Refining for them would cost many pages and show nothing.
-  const uint refinement = uint(63 * saturate((instance.featureSize / (kPageSize * pixelSize) - 1) / 3));
+  const uint refinement =
+      uint(63 * saturate((instance.featureSize / (kPageSize * pixelSize) - 1) / (kMostRefinement - 1)));
   const uint simplified = instance.firstLodError <= 4 * kLodTolerance * pixelSize;
   const uint closed = (instance.flags & kClosed) != 0;
   return uint2(square.x | square.y << 12 | refinement << 24 | simplified << 30 | closed << 31, as_type<uint>(depth));
@@ -61,7 +62,7 @@ inline Receiver unpackReceiver(constant Frame& frame, float2 pixel, uint2 packed
   const int2 square = int2(packed.x & 0xFFF, (packed.x >> 12) & 0xFFF) - 2047;
   receiver.normal = normalize(fromOctahedral(float2(square) * (1.0 / 2047)));
   receiver.pixelSize = receiver.ray.w * frame.pixelSize;
-  receiver.refinement = min(1 + float(int(packed.x >> 24) & 63) * (3.0 / 63), frame.shadows.mostRefinement);
+  receiver.refinement = 1 + float(int(packed.x >> 24) & 63) * ((kMostRefinement - 1) / 63);
   receiver.simplified = (packed.x & (1u << 30)) != 0;
   receiver.closed = (packed.x & (1u << 31)) != 0;
   return receiver;

@@ -90,7 +90,8 @@ constant float2 kPoissonDisk[kPoissonCount] = {{-0.174, 0.126},  {0.756, -0.102}
 
 inline float filterLevel(constant Frame& frame, thread const ShadowMaps& maps, thread const MapLevel& level,
                          Comparison comparison, float noise) {
-  if (kFilter == kFilterBilinear) return compareBilinear(maps, level, comparison, float2(0));
+  // The S-curve hides the grid's creases, and keeps an edge within a pixel.
+  if (kFilter == kFilterBilinear) return smoothstep(0.0, 1.0, compareBilinear(maps, level, comparison, float2(0)));
   if (kFilter == kFilterHard) return compareNearest(maps, level, comparison, float2(0));
   if (kFilter == kFilterHardware) return compareInHardware(maps, level, comparison);
 

@@ -48,6 +48,12 @@ inline uint32_t chooseLod(GNOMON_DEVICE const MeshRecord& mesh, ClipMatrix clip,
   return lod;
 }
 
+// Per-pixel buffers keep each block's pixels together, so that a threadgroup reads consecutive memory.
+inline uint32_t blockedIndex(uint32_t stride, simd_uint2 pixel) {
+  const simd_uint2 inBlock = pixel & uint32_t{kBlockSize - 1};
+  return (pixel.y - inBlock.y) * stride + (pixel.x - inBlock.x + inBlock.y) * kBlockSize + inBlock.x;
+}
+
 inline float viewDepthOf(simd_float4 terms, float depth) {
   return (terms.x * depth + terms.y) / (terms.z * depth + terms.w);
 }

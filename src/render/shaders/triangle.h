@@ -6,8 +6,6 @@
 
 constant int kSubpixelShift = 8;
 constant int kSubpixels = 1 << kSubpixelShift;
-// In pixels from a view's centre. Floats are exact to a subpixel up to here, and edge steps fit 32 bits.
-constant float kGuardBand = 32000;
 
 struct Corner {
   float4 clip;
@@ -39,11 +37,15 @@ inline Corners loadCorners(thread const Geometry& geometry, thread const RasterT
           loadCorner(geometry, instance, clip, indices.z)};
 }
 
+// In pixels from a view's centre. The depth of a corner far outside would swamp those inside, so the band is narrow.
+// Up to 32,000, floats are exact to a subpixel and edge steps fit 32 bits.
+inline float2 guardBandOf(device const View& view) { return min(float2(view.size), 32000.0); }
+
 // Not negative inside the four sides of the guard band.
-inline float4 guardDistances(float4 clip) { return kGuardBand * clip.w + float4(clip.xy, -clip.xy); }
+inline float4 guardDistances(float4 clip, float2 band) { return band.xyxy * clip.w + float4(clip.xy, -clip.xy); }
 inline float nearDistance(float4 clip) { return clip.w - clip.z; }
-inline bool needsClipping(float4 clip) {
-  return max(abs(clip.x), abs(clip.y)) > kGuardBand * clip.w || nearDistance(clip) < 0;
+inline bool needsClipping(float4 clip, float2 band) {
+  return any(abs(clip.xy) > band * clip.w) || nearDistance(clip) < 0;
 }
 
 inline int2 snap(float4 clip, int2 viewSize) {
@@ -85,8 +87,8 @@ inline PixelRect setUp(thread const RasterTarget& target, device const InstanceR
                     depths.x,
                     slope.x,
                     slope.y,
+                    max3(depths.x, depths.y, depths.z),
                     triangle + instance.idOffset,
-                    view,
                     isMasked(instance) ? instance.material : uint(kNone)};
 
   const float4 atA = float4(corners.a.mask, 1) * inverseW.x;
@@ -116,19 +118,17 @@ inline Edges edgesAt(thread const Outline& outline, int2 pixel) {
   return {int3(clamp(value, long3(-(1 << 30)), long3(1 << 30))), perX, perY};
 }
 
-inline float2 fromCornerA(thread const Outline& outline, int2 pixel) {
-  return float2(pixel * kSubpixels - outline.a) * (1.0 / kSubpixels);
-}
+inline float2 fromCorner(int2 corner, int2 pixel) { return float2(pixel * kSubpixels - corner) * (1.0 / kSubpixels); }
 
 inline float depthOf(thread const Outline& outline, int2 pixel) {
-  return outline.depth + dot(float2(outline.depthPerX, outline.depthPerY), fromCornerA(outline, pixel));
+  return outline.depth + dot(float2(outline.depthPerX, outline.depthPerY), fromCorner(outline.a, pixel));
 }
 
-inline bool passesMaskAt(thread const Geometry& geometry, thread const Outline& outline,
-                         thread const MaskPlanes& planes, int2 pixel) {
-  const float2 offset = fromCornerA(outline, pixel);
+// The offset is from corner a.
+inline bool passesMaskAt(thread const Geometry& geometry, thread const Mask& mask, thread const MaskPlanes& planes,
+                         float2 offset) {
   const float4 value = planes.value + planes.perX * offset.x + planes.perY * offset.y;
-  return passesMask(geometry, outline.maskedMaterial, value.xyz / value.w);
+  return passesMask(geometry, mask, value.xyz / value.w);
 }
 
 // Tests squares of pixels against the edges in floats, erring towards overlap.

@@ -31,7 +31,10 @@ enum : uint32_t {
   kTileShift = 4,
   kTileSize = 1 << kTileShift,
   kTilesPerPage = kPageTexels / (kTileSize * kTileSize),
-  kBlockSize = 8,  // Pixel kernels take a square of this side for each threadgroup.
+  kBlockSize = 8,       // Pixel kernels take a square of this side for each threadgroup.
+  kCpuTileThreads = 8,  // For each tile, which has as many lists of triangles.
+  kGpuTileThreads = 32,
+  kMaskedTileThreads = 128,
   kNone = 0xFFFFFFFF,
 };
 
@@ -41,6 +44,9 @@ enum : uint32_t { kGridWidth = 32, kGridDepth = 16, kItemsPerGridRow = kGridWidt
 
 // A mesh is simplified until its error reaches this share of a pixel or texel.
 GNOMON_CONSTANT float kLodTolerance = 0.5F;
+
+// Where the light grazes a surface, its texels may be this much finer than its pixels.
+GNOMON_CONSTANT float kMostRefinement = 2;
 
 // Bits of the one function constant that specialises every shader.
 enum Feature : uint32_t {
@@ -96,7 +102,7 @@ enum BufferSlot : uint32_t {
   kSlotCounters = kSlotFirstScratch,
   kSlotBatches,
   kSlotClusters,
-  kSlotClipped,
+  kSlotMasked,
   kSlotLarge,
   kSlotRecords,
   kSlotNodes,
@@ -182,6 +188,7 @@ struct InstanceRecord {
   uint32_t idOffset;  // Makes a triangle's index unique in the scene.
   float largestScale;
   float featureSize;    // The distance over which the surface turns by a radian.
+  float facetAngle;     // Between a triangle and the normals at its corners, on average.
   float firstLodError;  // In world units.
 };
 
@@ -263,7 +270,6 @@ struct Lights {
 
 struct ShadowTuning {
   float texelsPerPixelEdge;  // The inverse of the largest texel, in pixels.
-  float mostRefinement;      // How much finer texels may get on surfaces that the light grazes.
   float reachStart;          // A sun's texel is at least (view depth - reachStart) * reachScale,
   float reachScale;          // which keeps a telephoto view inside the largest map.
   float roundingError;       // What floats lose at the scale of the scene.
@@ -278,7 +284,7 @@ struct ShadowTuning {
 };
 
 struct Capacities {
-  uint32_t batches, clusters, clipped, large, records, nodes;
+  uint32_t batches, clusters, masked, large, records, nodes;
 };
 
 struct Frame {
@@ -315,7 +321,7 @@ struct WorkList {
 };
 
 struct RasterCounters {
-  WorkList batches, clusters, clipped, large;
+  WorkList batches, clusters, masked, large;
   uint32_t records, nodes;
 };
 
@@ -347,12 +353,17 @@ struct ClusterItem {
   uint32_t instance, view, firstTriangle, triangleCount;
 };
 
+// Some of the pages in the bounds of a large triangle.
+struct LargeItem {
+  uint32_t record, view, chunk;
+};
+
 // A triangle on the pixel grid, clockwise, in 1/256 pixels with pixel centres on whole numbers.
 struct Outline {
   simd_int2 a, b, c;
   float depth, depthPerX, depthPerY;  // At corner a, and for each pixel from it.
+  float nearest;
   uint32_t id;
-  uint32_t view;
   uint32_t maskedMaterial;  // Or kNone.
 };
 

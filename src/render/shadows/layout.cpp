@@ -15,7 +15,6 @@ namespace {
 // A bilinear comparison is wrong by a quarter only within 3/4 of a texel of a shadow's edge. With texels of at most
 // this many pixels, that is about one pixel.
 constexpr double kLargestTexel = 1.5;
-constexpr float kMostRefinement = 4;
 // A sun's map spans at most this many texels along the view axis, which keeps it inside the rasteriser's guard band.
 constexpr double kDeepestMap = 48000;
 // A few float roundings, of coordinates as large as the scene.
@@ -34,7 +33,6 @@ gpu::ShadowTuning tuningOf(const ShadowJob& job) {
   const double extent = std::max(simd::length(sizeOf(job.scene)), farthestDistance(job.scene, job.lens.eye));
   gpu::ShadowTuning tuning{};
   tuning.texelsPerPixelEdge = static_cast<float>(1 / (kLargestTexel * job.coarseness));
-  tuning.mostRefinement = kMostRefinement;
   tuning.reachStart = static_cast<float>(job.lens.visibleDepths(job.scene).nearest);
   tuning.reachScale = static_cast<float>(2 * job.coarseness / kDeepestMap);
   tuning.roundingError = static_cast<float>(kRoundingShare * extent);

@@ -37,7 +37,7 @@ void addLevels(ShadowLayout& layout, const ShadowJob& job, const SunFrame& sun, 
   const gpu::ShadowTuning& tuning = layout.tuning;
   const Lens& lens = job.lens;
   const DepthRange depths = lens.visibleDepths(job.scene);
-  const double finestAtUnitW = lens.pixelSize / (tuning.texelsPerPixelEdge * tuning.mostRefinement);
+  const double finestAtUnitW = lens.pixelSize / (tuning.texelsPerPixelEdge * gpu::kMostRefinement);
   const double coarsest = std::max(2 * lens.pixelSize * lens.wAt(depths.farthest) / tuning.texelsPerPixelEdge,
                                    (depths.farthest - tuning.reachStart) * tuning.reachScale);
   const int last = std::ilogb(coarsest) + 1;
