@@ -35,7 +35,8 @@ SlotMask triggerOf(const metallib::Binding& binding, uint32_t stage) {
 
 }  // namespace
 
-ArgumentLayout::ArgumentLayout(Context& context, const FunctionImpl& first, const FunctionImpl* fragment) {
+ArgumentLayout::ArgumentLayout(Context& context, const FunctionImpl& first, const FunctionImpl* fragment)
+    : isOnCpu_(context.adapter.isCpu()) {
   const bool isKernel = first.code().stage == metallib::Stage::Kernel;
   bindPoint = isKernel ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
   std::vector<VkDescriptorSetLayoutBinding> bindings;
@@ -92,6 +93,7 @@ void ArgumentLayout::add(Context& context, const FunctionImpl& function,
 Spirv ArgumentLayout::renumbered(const FunctionImpl& function) const {
   Spirv code = function.code().spirv;
   renumberBindings(code, numbers_[slotsOf(function)]);
+  if (isOnCpu_ && function.code().usesDeviceAddresses) makeAddressesDiverge(code);
   return code;
 }
 

@@ -50,6 +50,7 @@ class ArgumentLayout {
   void add(Context& context, const FunctionImpl& function, std::vector<VkDescriptorSetLayoutBinding>& bindings);
 
   Renumbering numbers_[2];
+  bool isOnCpu_;
 };
 
 }  // namespace gnomon::metal

@@ -77,6 +77,7 @@ TEST(Interface, ArgumentBuffersHoldPointers) {
       {{"float sum = 0; device Node* n = nodes; do sum = 10 * sum + n->values[n->count - 1]; while ((n = n->next)); "
         "return sum;",
         {258}},
+       {"device Node* none = nodes[1].next; return none ? none->count : 7;", {7}},
        {"nodes->next->values - nodes->values", {2}},
        {"*(device float4*)(nodes[one].values - 2)", {5, 6, 7, 8}},
        {"(one ? nodes[2].values : direct)[1] + (zero ? nodes[2].values : direct)[0]", {5}},

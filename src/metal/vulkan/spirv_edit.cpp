@@ -95,4 +95,43 @@ void addPointSize(Spirv& code) {
   code = std::move(edited);
 }
 
+// Adds to each address an element of a private array of zeros, chosen by the address's lowest bit.
+void makeAddressesDiverge(Spirv& code) {
+  Spirv edited(code.begin(), code.begin() + kHeaderWords);
+  const auto newId = [&] { return edited[kIdBoundWord]++; };
+  const auto value = [&](uint32_t op, uint32_t type, std::vector<uint32_t> operands) {
+    operands.insert(operands.begin(), {type, newId()});
+    append(edited, op, operands);
+    return operands[1];
+  };
+  const uint32_t zeros = newId();
+  const uint32_t elementPointer = newId();
+  uint32_t addressType = 0;
+  uint32_t one = 0;
+
+  forEachInstruction(code, [&](uint32_t op, Operands view) {
+    std::vector<uint32_t> operands(view.begin(), view.end());
+    if (op == spv::OpEntryPoint) operands.push_back(zeros);
+    if (op == spv::OpTypeInt && operands.at(1) == 64 && operands.at(2) == 0) addressType = operands[0];
+    if (op == spv::OpFunction && one == 0) {
+      one = value(spv::OpConstant, addressType, {1, 0});
+      const uint32_t array = newId();
+      const uint32_t arrayPointer = newId();
+      append(edited, spv::OpTypeArray, {array, addressType, value(spv::OpConstant, addressType, {2, 0})});
+      append(edited, spv::OpTypePointer, {arrayPointer, spv::StorageClassPrivate, array});
+      append(edited, spv::OpTypePointer, {elementPointer, spv::StorageClassPrivate, addressType});
+      append(edited, spv::OpVariable,
+             {arrayPointer, zeros, spv::StorageClassPrivate, value(spv::OpConstantNull, array, {})});
+    }
+    if (op == spv::OpConvertUToPtr) {
+      const uint32_t index = value(spv::OpBitwiseAnd, addressType, {operands.at(2), one});
+      const uint32_t zero =
+          value(spv::OpLoad, addressType, {value(spv::OpAccessChain, elementPointer, {zeros, index})});
+      operands[2] = value(spv::OpIAdd, addressType, {operands[2], zero});
+    }
+    append(edited, op, operands);
+  });
+  code = std::move(edited);
+}
+
 }  // namespace gnomon::metal
