@@ -5,6 +5,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <cstring>
 
 #include "cli/values.h"
 
@@ -14,6 +15,7 @@ namespace {
 void declare(CLI::App& app, const std::string& group, const Option& option) {
   const auto apply = [option](const std::string& text) {
     try {
+      if (text.empty() && !option.value.empty()) throw UsageError("the value is empty");
       option.apply(text);
     } catch (const Error& error) {
       throw UsageError(fmt::format("{}: {}", option.names.substr(option.names.find("--")), error.what()));
@@ -49,6 +51,12 @@ void declare(CLI::App& app, const Command& command, Options& options) {
       ->allow_extra_args(command.inputs == Command::Inputs::Many);
 }
 
+int finish(const Command& command) {
+  const int outcome = command.run();
+  if (std::fflush(stdout) != 0) throw Error(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+  return outcome;
+}
+
 }  // namespace
 
 int runProgram(const Command& program, const std::vector<Command>& subcommands, Options& options, int argc,
@@ -66,9 +74,9 @@ int runProgram(const Command& program, const std::vector<Command>& subcommands, 
     app.parse(argc, argv);
     checkCombination(options);
     for (const Command& command : subcommands) {
-      if (app.got_subcommand(command.name)) return command.run();
+      if (app.got_subcommand(command.name)) return finish(command);
     }
-    if (program.run) return program.run();
+    if (program.run) return finish(program);
     fmt::print(stderr, "{}", app.help());
     return kExitBadUsage;
   } catch (const CLI::Success& helpOrVersion) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "cli/values.h"
@@ -194,6 +195,7 @@ void checkCombination(const Options& options) {
   const ShadowSettings& shadows = options.settings.shadows;
   const ShadowSettings defaults;
   const std::pair<bool, const char*> faults[] = {
+      {std::ranges::any_of(options.inputs, &std::filesystem::path::empty), "a scene's name is empty"},
       {camera.eye && camera.eye == camera.target, "--eye and --target are the same point"},
       {camera.verticalFov && camera.orthographicHeight, "--fov and --ortho exclude each other"},
       {camera.nearPlane && camera.farPlane && camera.nearPlane >= camera.farPlane, "--near is not nearer than --far"},
@@ -202,6 +204,11 @@ void checkCombination(const Options& options) {
       {shadows.splits == CascadeSplits::Auto &&
            (shadows.cascadeCount != defaults.cascadeCount || shadows.mapSize != defaults.mapSize),
        "--cascades and --map-size need --splits uniform, logarithmic or practical"},
+      {(shadows.bias == ShadowBias::Auto || shadows.bias == ShadowBias::None) &&
+           (shadows.constantBias != defaults.constantBias || shadows.slopeBias != defaults.slopeBias),
+       "--constant-bias and --slope-bias need --bias constant, slope or back-faces"},
+      {(shadows.filter == ShadowFilter::Hard || shadows.filter == ShadowFilter::Hardware) && shadows.filterSize != 1,
+       "--filter-size needs --filter pcf or poisson"},
   };
   for (const auto& [found, message] : faults) {
     if (found) throw UsageError(message);

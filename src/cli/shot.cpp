@@ -95,6 +95,10 @@ Shot::Shot(const Options& options, Scene loaded)
   }
   if (options.ground.value_or(!options.camera.eye)) addGround(scene, subjectBounds(swept));
   poseAt(options.motion.time);
+  const LightOptions& lighting = options.lighting;
+  if (lighting.place && lighting.minutesPerFrame == 0 && !options.quiet && scene.lights[0].intensity == 0) {
+    report("warning: the sun is below the horizon at that --place and --date");
+  }
 }
 
 void Shot::upload(Renderer& renderer) { renderer.setSceneReleasingImages(scene); }

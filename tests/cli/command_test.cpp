@@ -32,7 +32,7 @@ class Command : public ::testing::Test {
   // `arguments` is shell text.
   Outcome gnomon(const std::string& arguments) const {
     const ScratchFolder logs;
-    const std::string line = fmt::format("cd '{0}' && '{1}' {2} >'{3}/out' 2>'{3}/err'", folder.path().string(),
+    const std::string line = fmt::format("cd '{0}' && '{1}' >'{3}/out' 2>'{3}/err' {2}", folder.path().string(),
                                          GNOMON_PROGRAM, arguments, logs.path().string());
     const int status = std::system(line.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, readText(logs / "out"), readText(logs / "err")};
@@ -207,6 +207,7 @@ TEST_F(Command, AFailureIsOneLineAndExitCodeOne) {
   expectFailure("render -o nowhere/a.png", 1, "nowhere");
   expectFailure("render --clip walk", 1, "walk");
   expectFailure("render --device abacus", 1, "abacus");
+  expectFailure("devices >/dev/full", 1, "standard output");
   expectFailure("render empty.glb text.gltf --device abacus", 1, "abacus");
 }
 
@@ -229,6 +230,11 @@ TEST_F(Command, BadUsageIsOneLineAndExitCodeTwo) {
       {"render --place 50,0 --date tomorrow", "--date"},
       {"render -o a.tiff", "a.tiff"},
       {"render --sun", "--sun"},
+      {"render ''", "empty"},
+      {"render -o ''", "empty"},
+      {"render --constant-bias 0.1", "--bias"},
+      {"render --cascades 2", "--splits"},
+      {"render --filter hard --filter-size 3", "pcf"},
       {"bench", "--frames"},
       {"bench a.glb b.glb --frames 1", "b.glb"},
   };
