@@ -198,7 +198,10 @@ Handle Lowering::subscript(const ArraySubscriptExpr* expression) {
   const Id index = value(expression->getIdx()).id;
   const bool isSigned = layoutOf(expression->getIdx()).isSigned;
   if (vector) return memory_.pick(base, {.vector = &layoutOf(vector), .dynamic = b().convert(index, isSigned, kUint)});
-  return advance(base, expression->getType(), index, isSigned, false);
+  Handle element = advance(base, expression->getType(), index, isSigned, false);
+  const auto* array = context().getAsConstantArrayType(expression->getBase()->IgnoreParenImpCasts()->getType());
+  if (array && !base.offset.index) element.offset.indexLimit = array->getZExtSize();
+  return element;
 }
 
 Handle Lowering::advance(const Handle& pointer, QualType pointee, Id count, bool isSigned, bool isBackwards) {

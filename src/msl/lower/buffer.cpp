@@ -37,13 +37,14 @@ void requireNarrowAccess(Builder& b, Id user, Type unit) {
 
 }  // namespace
 
-Id blockOfArray(Builder& b, spv::StorageClass storage, Type unit, uint32_t length) {
+Id blockOfArray(Builder& b, spv::StorageClass storage, Type unit, ArrayShape shape) {
+  const auto [length, stride, start] = shape;
   const Id array = length ? b.declareUnique(spv::OpTypeArray, {}, {b.type(unit), b.word(length)})
                           : b.declareUnique(spv::OpTypeRuntimeArray, {}, {b.type(unit)});
-  b.decorate(array, spv::DecorationArrayStride, {Layout::number(unit).size});
+  b.decorate(array, spv::DecorationArrayStride, {stride ? stride : Layout::number(unit).size});
   const Id block = b.declareUnique(spv::OpTypeStruct, {}, {array});
   b.decorate(block, spv::DecorationBlock);
-  b.decorateMember(block, spv::DecorationOffset, {0U});
+  b.decorateMember(block, spv::DecorationOffset, {start});
   return b.variable(storage, block);
 }
 
@@ -66,16 +67,22 @@ void Buffer::beginPass() {
 
 Id Buffer::pointer(Builder& b, Offset offset, Type unit) {
   const spv::StorageClass storage = isUniform_ ? spv::StorageClassUniform : spv::StorageClassStorageBuffer;
-  const uint32_t stride = Layout::number(unit).size;
+  const uint32_t size = Layout::number(unit).size;
+  // Drivers unroll a loop whose counter subscripts an array of known length, so such an array keeps its shape.
+  const bool keepsShape = isUniform_ && offset.index && offset.indexLimit > 1 && offset.constant >= 0 &&
+                          offset.scale % size == 0 && offset.constant % size == 0;
+  const ArrayShape shape = keepsShape
+                               ? ArrayShape{offset.indexLimit, offset.scale, static_cast<uint32_t>(offset.constant)}
+                               : ArrayShape{isUniform_ ? kMaxUniformBytes / size : 0};
   const Id element = b.type(unit);
-  Id& view = views_[element.word];
+  Id& view = views_[{element.word, shape}];
   if (!view) {
-    view = blockOfArray(b, storage, unit, isUniform_ ? kMaxUniformBytes / stride : 0);
+    view = blockOfArray(b, storage, unit, shape);
     b.decorate(view, spv::DecorationDescriptorSet, {0U});
     b.decorate(view, spv::DecorationBinding, {binding_});
     requireNarrowAccess(b, view, unit);
   }
-  return b.accessChain(storage, element, {view, b.word(0), offset.quotient(b, stride)});
+  return b.accessChain(storage, element, {view, b.word(0), keepsShape ? offset.index : offset.quotient(b, size)});
 }
 
 Id Buffer::load(Builder& b, Offset offset, const Layout& leaf) {

@@ -7,6 +7,13 @@
 
 namespace gnomon::msl {
 
+struct ArrayShape {
+  uint32_t length = 0;  // 0 makes a run-time array.
+  uint32_t stride = 0;  // 0 packs the elements.
+  uint32_t start = 0;
+  auto operator<=>(const ArrayShape&) const = default;
+};
+
 // A bound buffer. It is declared once for each unit in which the code accesses it, as an array of that unit, so
 // every access happens at the byte offset that Metal's layout gives it.
 class Buffer : public Root {
@@ -33,11 +40,11 @@ class Buffer : public Root {
   bool isUniform_;
   bool isVolatile_;
   bool isWritten_ = false;
-  std::map<uint32_t, Id> views_;  // By the id of the unit's type.
+  std::map<std::pair<uint32_t, ArrayShape>, Id> views_;  // By the id of the unit's type, and the shape.
 };
 
-// A variable that is a block with one array in it. A length of 0 makes a run-time array.
-Id blockOfArray(Builder& b, spv::StorageClass storage, Type unit, uint32_t length);
+// A variable that is a block with one array in it.
+Id blockOfArray(Builder& b, spv::StorageClass storage, Type unit, ArrayShape shape);
 
 Id addressPointer(Builder& b, Id address, int32_t offset, Type unit);
 Id loadFromAddress(Builder& b, Id address, int32_t offset, const Layout& leaf);

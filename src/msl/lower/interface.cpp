@@ -54,8 +54,9 @@ void Interface::beginPass() {
 
 Id Interface::pushed(size_t byteOffset, uint32_t count) {
   if (!pass_.pushConstants) {
-    const size_t size = stage() == Stage::Kernel ? sizeof(KernelPushConstants) : sizeof(metallib::RenderPushConstants);
-    pass_.pushConstants = blockOfArray(b(), spv::StorageClassPushConstant, kUint, size / 4);
+    const uint32_t size =
+        stage() == Stage::Kernel ? sizeof(KernelPushConstants) : sizeof(metallib::RenderPushConstants);
+    pass_.pushConstants = blockOfArray(b(), spv::StorageClassPushConstant, kUint, {size / 4});
   }
   llvm::SmallVector<Id, 4> words;
   for (uint32_t index = 0; index < count; ++index) {

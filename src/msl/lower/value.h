@@ -102,8 +102,12 @@ struct Offset {
   Id index;
   uint32_t scale = 0;
   int32_t constant = 0;
+  uint32_t indexLimit = 0;  // The length of the array that `index` subscripts, or 0 if that is not known.
 
-  Offset plus(int64_t bytes) const { return {index, scale, static_cast<int32_t>(constant + bytes)}; }
+  // A step back may start from the end of the array.
+  Offset plus(int64_t bytes) const {
+    return {index, scale, static_cast<int32_t>(constant + bytes), bytes < 0 ? 0 : indexLimit};
+  }
   Offset plus(Builder& b, Id count, uint32_t stride) const;
   // The largest power of two, up to kMaxAlignment, that is sure to divide it.
   uint32_t alignment() const { return 1U << std::countr_zero((index ? scale : 0) | constant | kMaxAlignment); }
