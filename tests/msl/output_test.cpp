@@ -101,6 +101,14 @@ TEST(Code, LoadsWideOnlyWhereAlignmentIsCertain) {
   EXPECT_EQ(wideLoads("float", "out[i] = *(device float4*)(p + i);"), 0);
 }
 
+TEST(Code, CopiesLargeArraysInLoops) {
+  const metallib::Function function = compileOne(R"(
+    struct Big { int count; float2 values[1000000]; };
+    kernel void f(device Big* big) { int local[4000] = {1}; ++local[big->count]; big[1] = big[local[2]]; })");
+  EXPECT_EQ(count(function, "OpLoopMerge"), 2);
+  EXPECT_LT(function.spirv.size(), 2000);
+}
+
 TEST(Code, SelectsWhereBranchingCostsMore) {
   EXPECT_EQ(count(compileOne("fragment float f(float4 p [[position]]) { return p.x > 1 && p.y < 2 ? p.z * 2 : p.w; }"),
                   "OpBranch"),

@@ -159,6 +159,9 @@ TEST(Rejection, OfInputsPastTheLimits) {
     macros.append("#define M").append(own).append(" M").append(below).append(" M").append(below).append("\n");
   }
   expectRejected({doubling + "\nkernel void f(device int* a) { f40(a); }", "once"});
+  std::string ladder;
+  for (int step = 0; step < 1100; ++step) ladder += "if (*a == " + std::to_string(step) + ") ++a[1]; else\n";
+  expectRejected({"kernel void f(device int* a) {" + ladder + "; }", "1,000 deep"});
   expectRejected({macros + "M40", "tokens"});
   expectRejected({"kernel void f(device int* a) { int big[100000000]; big[*a] = 1; }", "the limit is"});
   expectRejected({"int x = " + std::string(5000, '(') + "1" + std::string(5000, ')') + ";", "nesting"});

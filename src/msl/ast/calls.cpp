@@ -24,6 +24,7 @@ bool isVectorOperator(const CXXOperatorCallExpr& call, const FunctionDecl& calle
 }
 
 constexpr uint32_t kMaxRecursion = 64;
+constexpr uint32_t kMaxBufferedBytes = 1024;
 
 bool isInNamespace(const Decl& decl, StringRef name) {
   const auto* parent = dyn_cast<NamespaceDecl>(decl.getDeclContext());
@@ -79,13 +80,17 @@ Value Lowering::call(const CallExpr* expression, const Handle* destination) {
 
   if (method && method->isTrivial() && method->getOverloadedOperator() == OO_Equal) {
     const Layout& layout = layoutOf(arguments[0]);
-    // Copying through a temporary lets the two overlap, and keeps a choice of sources from becoming a pointer.
-    const Handle source = temporary(arguments[0], expression);
+    // Copying through a temporary puts the loads together, and keeps a choice of sources from becoming a pointer.
+    const Handle source = layout.size <= kMaxBufferedBytes ? temporary(arguments[0], expression) : place(arguments[0]);
     const Handle target = placeOfObject();
     memory_.copy(target, source, layout);
     return target;
   }
-  if (callee->getBuiltinID()) return expression->getType()->isVoidType() ? Id{} : literal(expression);
+  if (callee->getBuiltinID()) {
+    if (expression->getType()->isVoidType()) return {};  // Hints, such as __builtin_assume.
+    if (expression->isEvaluatable(context())) return literal(expression);
+    throw LoweringError("Gnomon does not support '" + callee->getNameAsString() + "' yet");
+  }
   if (!callee->hasBody() && isInLibrary(*callee)) return callLibrary(*callee, expression, object, arguments);
   return inlineCall(*callee, expression, object ? placeOfObject() : Handle{}, arguments, destination);
 }

@@ -114,7 +114,10 @@ void Lowering::initialiseList(const Handle& to, const InitListExpr* list) {
   const Layout& layout = layoutOf(list);
   if (list->isStringLiteralInit()) return initialise(to, list->getInit(0));
   if (layout.kind == Layout::Array) {
-    for (uint32_t index = 0; index < layout.length; ++index) {
+    // A constant's elements stay known one by one, so that it can become a table.
+    const bool clears = isa_and_nonnull<ImplicitValueInitExpr>(list->getArrayFiller()) && !isa<VarDecl>(frame_->owner);
+    if (clears) memory_.fillWithZeros(to, layout);
+    for (uint32_t index = 0; index < (clears ? list->getNumInits() : layout.length); ++index) {
       const Expr* element = index < list->getNumInits() ? list->getInit(index) : list->getArrayFiller();
       if (element && !isa<NoInitExpr>(element)) initialise(to.member(index * layout.element->size), element);
     }

@@ -97,6 +97,7 @@ bool configure(CompilerInstance& instance, const std::vector<std::string>& more)
   for (const std::string& argument : more) arguments.push_back(argument.c_str());
   instance.createDiagnostics();
   if (!CompilerInvocation::CreateFromArgs(instance.getInvocation(), arguments, instance.getDiagnostics())) return false;
+  instance.getPreprocessorOpts().DisablePragmaDebugCrash = true;
   instance.getDiagnosticOpts().ShowColors = llvm::errs().has_colors();
   instance.createDiagnostics(makeDiagnosticPrinter(instance.getDiagnosticOpts()).release());
   return instance.createTarget();

@@ -12,6 +12,10 @@ namespace {
 // The high word of a handle to a root is at least this. No device address comes near it.
 constexpr uint32_t kFirstTag = 0xfff00000;
 
+// A larger array is copied or cleared in a loop.
+constexpr uint32_t kMaxUnrolledBytes = 1024;
+
+Handle itself(const Handle& object) { return object; }
 Object& objectOf(const Target& target) { return static_cast<Object&>(*target.root); }
 Buffer& bufferOf(const Target& target) { return static_cast<Buffer&>(*target.root); }
 
@@ -296,14 +300,37 @@ void Memory::store(const Handle& to, const Layout& leaf, const Value& value) {
   });
 }
 
+void Memory::forEachLeaf(const Layout& layout, Locator whole, llvm::function_ref<void(Locator, const Layout&)> visit) {
+  if (layout.isLeaf()) return visit(whole, layout);
+  if (layout.size <= kMaxUnrolledBytes || layout.kind == Layout::Union || layout.holdsHandles()) {
+    return layout.forEachLeaf([&](uint32_t offset, const Layout& leaf) {
+      visit([&](const Handle& object) { return whole(object).member(offset); }, leaf);
+    });
+  }
+  for (const Layout::Field& field : layout.fields) {
+    forEachLeaf(*field.layout, [&](const Handle& object) { return whole(object).member(field.offset); }, visit);
+  }
+  if (layout.kind != Layout::Array) return;
+  Builder& b = *builder_;
+  const Id counter = b.variable(spv::StorageClassFunction, b.type(kUint));
+  b.storeLocal(counter, counter, b.word(0));
+  const auto body = [&] {
+    const Id index = b.emit(spv::OpLoad, Effect::LocalRead, kUint, {counter});
+    b.breakUnless(b.compare(spv::OpULessThan, index, b.word(layout.length)));
+    forEachLeaf(
+        *layout.element,
+        [&](const Handle& object) { return advance(whole(object), index, false, layout.element->size); }, visit);
+    b.storeLocal(counter, counter, b.binary(spv::OpIAdd, index, b.word(1)));
+  };
+  b.loop(spv::LoopControlMaskNone, body, [] {});
+}
+
 void Memory::copy(const Handle& to, const Handle& from, const Layout& layout) {
-  if (layout.isLeaf()) return store(to, layout, load(from, layout));
-  layout.forEachLeaf(
-      [&](uint32_t offset, const Layout& leaf) { store(to.member(offset), leaf, load(from.member(offset), leaf)); });
+  forEachLeaf(layout, itself, [&](Locator part, const Layout& leaf) { store(part(to), leaf, load(part(from), leaf)); });
 }
 
 void Memory::fillWithZeros(const Handle& to, const Layout& layout) {
-  layout.forEachLeaf([&](uint32_t offset, const Layout& leaf) { store(to.member(offset), leaf, zero(leaf)); });
+  forEachLeaf(layout, itself, [&](Locator part, const Layout& leaf) { store(part(to), leaf, zero(leaf)); });
 }
 
 Id Memory::atomic(spv::Op op, const Handle& swizzled, Type type, llvm::ArrayRef<Id> values) {

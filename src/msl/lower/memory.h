@@ -73,6 +73,9 @@ class Memory {
   Id isBound(Id selector);
   Id dispatch(Id selector, llvm::ArrayRef<Target> targets, llvm::function_ref<Id(const Target&)> code);
   Handle withoutLanes(const Handle& handle);
+  // Visits each leaf of a type, and gives it a way to find that leaf in any object of the type.
+  using Locator = llvm::function_ref<Handle(const Handle&)>;
+  void forEachLeaf(const Layout& layout, Locator whole, llvm::function_ref<void(Locator, const Layout&)> visit);
   Id loadLanes(const Handle& from);
   void storeLanes(const Handle& to, Id value);
 

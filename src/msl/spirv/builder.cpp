@@ -8,6 +8,7 @@ namespace gnomon::msl::spirv {
 namespace {
 
 constexpr uint32_t kMaxIds = 2'000'000;
+constexpr size_t kMaxDepth = 1000;  // SPIR-V allows 1,023.
 
 // The bytes that tell one instruction from another.
 class Key {
@@ -321,6 +322,8 @@ Id Builder::convert(Id value, bool fromSigned, Type to, bool toSigned) {
 }
 
 Block Builder::record(Code code) {
+  if (open_.size() > kMaxDepth)
+    throw std::length_error("branches and loops nest more than 1,000 deep here, once calls are inlined");
   Block block;
   open_.push_back({&block, ++serial_, false});
   code();
