@@ -435,3 +435,44 @@ CASE(loop_values_are_carried_together) {
   while (uint bit = y & 0x70 & -(y & 0x70)) y ^= bit, c += bit;
   data[0] = a, data[1] = b, data[2] = c, data[3] = last;
 }
+
+struct Ledger {
+  ushort count;
+  Pair rows[150];
+  uchar marks[1100];
+};
+CASE(large_arrays_copy_in_loops) {
+  Ledger first = {3, {{x, y}}, {7}};
+  first.rows[x % 150].second += 5;
+  first.marks[y % 1100] = x;
+  Ledger second = first;
+  first = {};
+  second.rows[149].first += first.marks[y % 1100] + first.count;
+  data[2] = second.rows[x % 150].second + second.rows[0].first + second.rows[149].first;
+  data[3] = second.marks[y % 1100] + 256 * second.marks[x % 3] + second.count;
+}
+
+uint halved(uint n) { return n / 2; }
+uint tripled(uint n) { return n * 3; }
+uint powerOf(uint n, int exponent) { return exponent == 0 ? 1 : n * powerOf(n, exponent - 1); }
+CASE(function_pointers_and_recursion) {
+  uint (*const steps[])(uint) = {halved, &tripled, [](uint n) { return powerOf(n, 5); }};
+  uint (*step)(uint) = halved;
+  for (int i = 2; i < 8; ++i) {
+    data[i] = (*step)(x + i);
+    step = steps[(y >> i) % 3];
+  }
+}
+
+struct Tally {
+  device uint* total;
+  uint amount;
+  ~Tally() { *total = *total * 3 + amount; }
+};
+CASE(temporaries_in_conditions_are_destroyed_once) {
+  for (uint i = 0; i < 3; ++i) {
+    if (x >> i & 1 ? Tally{data + 2, i}.amount : y & 1 && Tally{data + 3, y}.amount > 9) data[4] += data[2];
+  }
+  thread const Tally& kept = Tally{data + 5, x};
+  data[5] = kept.amount + 1;
+}
