@@ -1,5 +1,7 @@
 #include "metal/argument_layout.h"
 
+#include "metal/vulkan/capabilities.h"
+
 namespace gnomon::metal {
 namespace {
 
@@ -65,6 +67,7 @@ void ArgumentLayout::add(Context& context, const FunctionImpl& function,
   constexpr VkShaderStageFlags kStages[] = {VK_SHADER_STAGE_VERTEX_BIT, VK_SHADER_STAGE_FRAGMENT_BIT,
                                             VK_SHADER_STAGE_COMPUTE_BIT};
   const metallib::Function& code = function.code();
+  requireCapabilities(context.adapter, code.spirv);
   const VkShaderStageFlags stageBit = kStages[static_cast<size_t>(code.stage)];
   const uint32_t stage = slotsOf(function);
   stages |= stageBit;

@@ -92,6 +92,15 @@ size_t evaluate(const ScalarType& type, std::vector<Row>& rows, Math math) {
   return kernel.pipeline->threadExecutionWidth();
 }
 
+bool lacks(const std::string& feature, const std::function<void()>& attempt) try {
+  attempt();
+  return false;
+} catch (const std::runtime_error& error) {
+  const std::string_view message = error.what();
+  if (message.find(feature) == std::string::npos || message.find("on this device") == std::string::npos) throw;
+  return true;
+}
+
 void expectClaims(const std::vector<Claim>& claims, const Setting& setting) {
   struct Answer {
     std::array<float, 4> values;

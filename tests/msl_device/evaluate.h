@@ -67,6 +67,9 @@ struct Setting {
   Math math = Math::Fast;
 };
 
+// Whether the runtime refuses what `attempt` builds, saying that the device does not support the feature.
+bool lacks(const std::string& feature, const std::function<void()>& attempt);
+
 // The code sees `zero` and `one`, which are ints that the compiler cannot know.
 void expectClaims(const std::vector<Claim>& claims, const Setting& setting = {});
 

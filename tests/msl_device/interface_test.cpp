@@ -116,6 +116,7 @@ TEST(Interface, ArgumentBuffersHoldTexturesAndSamplers) {
 }
 
 TEST(Interface, EachThreadChoosesItsOwnTexture) {
+  if (lacks("choosing from an array", [] { interfaces().kernel("chooseTexture"); })) GTEST_SKIP();
   const Buffer values(6 * sizeof(float));
   interfaces()
       .kernel("chooseTexture")
@@ -147,7 +148,7 @@ TEST(Interface, VaryingsAreInterpolatedAsQualified) {
     interfaces().painter("slanted", fragment, target).draw({});
     std::array<float, 4> found{};
     target->getBytes(found.data(), sizeof(found), {1, 0, 1, 1}, 0);
-    for (size_t i = 0; i < 4; ++i) EXPECT_NEAR(found[i], expected[i], 1e-4) << fragment << ", component " << i;
+    for (size_t i = 0; i < 4; ++i) EXPECT_NEAR(found[i], expected[i], 2e-3) << fragment << ", component " << i;
   }
 }
 

@@ -115,7 +115,8 @@ const Function kArithmetic[] = {
     total({"sqrt(a)", OF(std::sqrt(a)), {kPositive}, kRounded, {3}}),
     total({"rsqrt(a)", OF(1 / std::sqrt(a)), {kPositive}, {2}, {2}, {0.501}}),  // Metal rounds it correctly. Vulkan
                                                                                 // need not.
-    {"fma(a, b, c)", OF(a* b + c), {}, kRounded},
+    // Vulkan lets a driver round the product too, and Mesa 22 does.
+    {"fma(a, b, c)", OF((a * b) + c), {{{-1000, 0}, {0, 1000}, {-1000, 0}}}, {1}},
     total({"abs(a)", OF(std::abs(a)), {kWide}}),
     total({"fabs(a)", OF(std::abs(a)), {kWide}}),
     total({"ceil(a)", OF(std::ceil(a))}),

@@ -124,8 +124,19 @@ constexpr sampler less(filter::linear, mip_filter::nearest, compare_func::less);
           .inFragment = inFragment};
 }
 
+bool lacksLodClamp() {
+  static const bool isAbsent = lacks("min_lod_clamp", [] {
+    Program(
+        "kernel void k(texture2d<float> t, device float4& out) { out = t.sample(sampler(), 0, gradient2d(0, 0), "
+        "min_lod_clamp(1)); }")
+        .kernel("k");
+  });
+  return isAbsent;
+}
+
 // Samples with these options, which choose this level.
 void addSamples(const Shape& shape, const std::string& options, uint32_t level, std::vector<Claim>& claims) {
+  if (options.find("min_lod_clamp") != std::string::npos && lacksLodClamp()) return;
   for (int offset = 0; offset <= (shape.isCube || shape.axes == 1 || level == 2 ? 0 : 1); ++offset) {
     const std::string rest = options + (offset ? ", " + shape.vector("int", "1", "-1", "0") : "");
     const Values expected = shape.sample(level, offset);

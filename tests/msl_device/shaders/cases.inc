@@ -111,7 +111,7 @@ CASE(device_pointers_walk) {
   p -= 1 + y % 3;
   *--p = sum;
   p[-2] = end - p;
-  data[0] = (p == data + 5) + 2 * (p != nullptr) + 4 * (data - p < -4);
+  data[0] = (p == data + 5) + 2 * (p != nullptr) + 4 * (int(data - p) < -4);
 }
 
 CASE(device_pointers_cast) {
