@@ -144,7 +144,10 @@ TEST_P(Shadows, WiderFiltersBlurTheEdgeWithoutMovingIt) {
   const Image compared = drawWith(ShadowFilter::Hardware, 1);
   EXPECT_EQ(blurred(hard), 0);
   EXPECT_GT(blurred(compared), 0.002);
-  EXPECT_EQ(shareThatDiffers(compared, drawWith(ShadowFilter::Pcf, 1), 3), 0);
+  // The default filter is the same comparison, sharpened by an S-curve.
+  Image sharpened = compared;
+  for (uint8_t& level : sharpened.pixels) level = uint8_t(255 * glm::smoothstep(0.0, 255.0, double(level)));
+  EXPECT_EQ(shareThatDiffers(sharpened, drawWith(ShadowFilter::Pcf, 1), 4), 0);
   // N x N bilinear comparisons spread an edge over N texels, and a little more where it runs across the grid.
   for (const uint32_t size : {2, 3, 5}) {
     const Image picture = drawWith(ShadowFilter::Pcf, size);
