@@ -78,7 +78,7 @@ constexpr Flag kFlags[] = {
      "Check each file and write FILE.air, to be given as an input later"},
     {"-E", Flag::Alone, setAction<Action::Preprocess>, "", "Only preprocess"},
     {"-fsyntax-only", Flag::Alone, setAction<Action::Check>, "", "Only check"},
-    {"-std=", Flag::Joined, setStandard, "metal3.0", "Set __METAL_VERSION__"},
+    {"-std=", Flag::Joined, setStandard, "metal3.1", "Set __METAL_VERSION__"},
     {"-ffast-math", Flag::Alone, setFastMath<true>},
     {"-fno-fast-math", Flag::Alone, setFastMath<false>, "",
      "Keep the order of float arithmetic and the handling of NaN"},

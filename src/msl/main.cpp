@@ -178,6 +178,9 @@ int exitCodeOf(std::span<const char* const> arguments) {
 }  // namespace
 }  // namespace gnomon::msl
 
+// Clang's headers poison the spare memory of its arenas, and its uninstrumented libraries hand that out as it is.
+extern "C" const char* __asan_default_options() { return "allow_user_poisoning=0"; }
+
 int main(int argc, char** argv) {
   int code = 0;
   llvm::thread(std::optional(gnomon::msl::kStackBytes), [&] {

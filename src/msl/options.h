@@ -10,7 +10,7 @@ struct Options {
   // -I, -D, -U and -W, as Clang's front end spells them.
   std::vector<std::string> frontEndArguments;
   std::string standardLibrary;  // The precompiled <metal_stdlib>.
-  int languageVersion = 300;    // __METAL_VERSION__
+  int languageVersion = 310;    // __METAL_VERSION__
   bool fastMath = true;
 };
 

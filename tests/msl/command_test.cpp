@@ -109,11 +109,11 @@ TEST_F(Command, ReflectsAsJson) {
 
 TEST_F(Command, FollowsWarningFlagsAndTheStandard) {
   project.add("c.metal", "kernel void f() { int unused; }\nstatic_assert(__METAL_VERSION__ == VERSION);");
-  succeed("c.metal -DVERSION=300 -Werror");
+  succeed("c.metal -DVERSION=310 -Werror");
   succeed(
       "c.metal -DVERSION=240 -std=macos-metal2.4 -O2 -gline-tables-only -frecord-sources -target air64-apple-macos13");
-  expectFailure("c.metal -DVERSION=300 -Wall", 0, "warning: unused variable");
-  expectFailure("c.metal -DVERSION=300 -Wall -Werror", 1, "error: unused variable");
+  expectFailure("c.metal -DVERSION=310 -Wall", 0, "warning: unused variable");
+  expectFailure("c.metal -DVERSION=310 -Wall -Werror", 1, "error: unused variable");
 }
 
 TEST_F(Command, ReadsFilesAsEditorsSaveThem) {

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "msl/ast/conditions.h"
+#include "msl/lower/builtins.h"
 
 namespace gnomon::msl {
 namespace {
@@ -98,6 +99,11 @@ class Checker {
     if (!variable.hasGlobalStorage()) return;
     for (const Attribute& attribute : attributesOf(variable)) {
       if (llvm::is_contained({"function_constant", "thread", "coherent"}, attribute.name)) continue;
+      if (const BuiltinAttribute* builtin = findBuiltin(attribute.name, BuiltinAttribute::KernelIn)) {
+        if (!type->isIncompleteType() && builtin->accepts(types_.of(type))) return;
+        return error(variable.getLocation(),
+                     fmt::format("[[{}]] needs {}", attribute.name.str(), builtin->wantedType()));
+      }
       return error(variable.getLocation(),
                    fmt::format("Gnomon does not support [[{}]] at program scope yet: make it an argument",
                                attribute.name.str()));
@@ -117,18 +123,12 @@ class Checker {
       error(variable.getLocation(), "a variable at program scope must be in the constant address space");
     }
     walk(variable.getInit(), false);
-    try {
-      const auto constant = functionConstantOf(variable, types_);
-      if (!constant) return;
-      if (variable.hasInit()) error(variable.getLocation(), "a function constant cannot have an initialiser");
-      const std::string& owner = constants_.try_emplace(constant->index, constant->name).first->second;
-      if (owner != constant->name)
-        error(variable.getLocation(),
-              fmt::format("'{}' already has [[function_constant({})]]", owner, constant->index));
-    } catch (const SourceError& problem) {
-      error(problem.location, problem.what());
-    } catch (const LoweringError& problem) {
-      error(variable.getLocation(), problem.what());
+    const auto constant = functionConstantOf(variable, types_);
+    if (!constant) return;
+    if (variable.hasInit()) error(variable.getLocation(), "a function constant cannot have an initialiser");
+    const std::string& owner = constants_.try_emplace(constant->index, constant->name).first->second;
+    if (owner != constant->name) {
+      error(variable.getLocation(), fmt::format("'{}' already has [[function_constant({})]]", owner, constant->index));
     }
   }
 
@@ -162,7 +162,6 @@ class Checker {
 
   // The short constructors of vectors are there for braces alone.
   void checkConstruction(const CXXConstructExpr& construction) {
-    if (libraryTypeOf(construction.getType()) == LibraryType::Matrix) return checkColumns(construction);
     if (!isVector(construction.getType()) || construction.isListInitialization() || construction.getNumArgs() < 2)
       return;
     uint32_t count = 0;
@@ -171,16 +170,6 @@ class Checker {
     const uint32_t wanted = componentCount(construction.getType());
     if (count != wanted)
       error(construction.getExprLoc(), fmt::format("this vector needs {} components, and is given {}", wanted, count));
-  }
-
-  void checkColumns(const CXXConstructExpr& matrix) {
-    for (const Expr* argument : matrix.arguments()) {
-      const auto* column = dyn_cast<CXXConstructExpr>(argument->IgnoreImplicit());
-      if (column && column->getParenOrBraceRange().isInvalid() && column->getNumArgs() == 1 &&
-          column->getArg(0)->getType()->isArithmeticType()) {
-        return error(argument->getExprLoc(), "a matrix needs a vector for each column, or a scalar for each component");
-      }
-    }
   }
 
   void checkSubscript(const ArraySubscriptExpr& subscript) {
@@ -230,9 +219,19 @@ class Checker {
 
 }  // namespace
 
+void reportingErrors(Unit& unit, const Decl& subject, llvm::function_ref<void()> work) {
+  try {
+    work();
+  } catch (const SourceError& error) {
+    unit.error(error.location, error.what());
+  } catch (const LoweringError& error) {
+    unit.error(subject.getLocation(), error.what());
+  }
+}
+
 void check(Unit& unit, Types& types) {
   Checker checker(unit, types);
-  for (const Decl* decl : unit.declarations()) checker.checkDecl(*decl);
+  for (const Decl* decl : unit.declarations()) reportingErrors(unit, *decl, [&] { checker.checkDecl(*decl); });
 }
 
 }  // namespace gnomon::msl

@@ -8,4 +8,7 @@ namespace gnomon::msl {
 
 void check(Unit& unit, Types& types);
 
+// Turns what the work throws into a diagnostic.
+void reportingErrors(Unit& unit, const clang::Decl& subject, llvm::function_ref<void()> work);
+
 }  // namespace gnomon::msl

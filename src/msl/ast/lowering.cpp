@@ -131,6 +131,15 @@ Handle Lowering::global(const VarDecl& declared) {
   if (declared.hasLocalStorage() && (isa<ParmVarDecl>(declared) || !type.isConstant(context()))) {
     throw LoweringError("a constant cannot depend on the variable '" + declared.getNameAsString() + "'");
   }
+  for (const Attribute& attribute : attributesOf(declared)) {
+    const BuiltinAttribute* builtin = findBuiltin(attribute.name, BuiltinAttribute::KernelIn);
+    if (!builtin) continue;
+    if (interface_.stage() != metallib::Stage::Kernel)
+      throw LoweringError("only a kernel can use a built-in variable at program scope");
+    const Handle copy = Handle::to(&newObject(variable, types_.of(type)));
+    memory_.store(copy, types_.of(type), interface_.readBuiltinAs(*builtin, types_.of(type).type));
+    return copy;
+  }
   const auto constant = functionConstantOf(declared, types_);
   const VarDecl* definition = variable;
   const Expr* initialiser = variable->getAnyInitializer(definition);

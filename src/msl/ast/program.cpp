@@ -23,7 +23,9 @@ bool isDefinition(const ValueDecl& decl) {
 
 // The same in every file that declares it.
 std::string symbolOf(const ValueDecl& decl) {
-  const std::string name = decl.getQualifiedNameAsString();
+  std::string name;
+  llvm::raw_string_ostream stream(name);
+  decl.getNameForDiagnostic(stream, decl.getASTContext().getPrintingPolicy(), /*Qualified=*/true);
   return isa<FunctionDecl>(decl) ? name + decl.getType().getCanonicalType().getAsString() : name;
 }
 
@@ -75,14 +77,8 @@ Program::Program(std::span<const Source> sources) : state_(std::make_unique<Stat
     check(unit, *state_->types);
     if (unit.hasErrors()) continue;
     for (const Decl* decl : unit.declarations()) {
-      try {
-        if (const auto* value = dyn_cast<ValueDecl>(decl); value && isDefinition(*value))
-          state_->addDefinition(unit, *value);
-      } catch (const SourceError& error) {
-        unit.error(error.location, error.what());
-      } catch (const LoweringError& error) {
-        unit.error(decl->getLocation(), error.what());
-      }
+      const auto* value = dyn_cast<ValueDecl>(decl);
+      if (value && isDefinition(*value)) reportingErrors(unit, *value, [&] { state_->addDefinition(unit, *value); });
     }
   }
 }

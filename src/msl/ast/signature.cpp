@@ -286,7 +286,7 @@ class Reader {
 
   static void addLocated(Item& item, uint32_t location, std::vector<Port>& ports) {
     const Layout& layout = *item.port.layout;
-    if (layout.kind != Layout::Number || layout.type.bits == 64 || layout.isPacked) {
+    if (layout.kind != Layout::Number || layout.type.bits == 64 || layout.type.kind == Type::Brain || layout.isPacked) {
       fail(item.decl, "the type '{}' cannot pass between stages: use scalars and vectors of up to 32 bits",
            item.type.getAsString());
     }

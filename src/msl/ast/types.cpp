@@ -38,6 +38,7 @@ Layout Types::make(QualType type) {
   if (type->isPointerType() || type->isReferenceType() || type->isNullPtrType()) return handle(Layout::Pointer);
   if (const auto* enumeration = type->getAs<clang::EnumType>()) return of(enumeration->getDecl()->getIntegerType());
   if (type->isBooleanType()) return Layout::number(kBool);
+  if (type->isBFloat16Type()) return Layout::number({Type::Brain, 16});
   if (type->isBuiltinType() && type->isArithmeticType()) {
     const uint64_t bits = context_.getTypeSize(type);
     if (bits <= (type->isFloatingType() ? 32 : 64)) {

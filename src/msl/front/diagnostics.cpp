@@ -24,6 +24,7 @@ std::string inMetalTerms(std::string message) {
       {"__local", "threadgroup"},
       {" __restrict|__restrict ", ""},
       {"_Float16", "half"},
+      {"__bf16", "bfloat"},
       {"generic address space", "the thread address space"},
       {"'(const )?__column'", "a matrix's column"},
       {"(metal::)?(packed_)?vec<unsigned ([a-z]+), ([234])>", "\\2u\\3\\4"},

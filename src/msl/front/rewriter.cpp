@@ -93,6 +93,12 @@ class Rewriter {
 
   size_t rewriteToken(size_t index) {
     const std::string_view token = in_[index];
+    if (isNumber(token) && (token.ends_with("bf") || token.ends_with("BF")) &&
+        token.find_first_of("xX") == std::string_view::npos) {
+      const std::string digits(token.substr(0, token.size() - 2));
+      insert(index, "( ( __bf16 ) " + digits + (respell(digits).empty() ? " )" : "f )"));
+      return index + 1;
+    }
     if (isNumber(token)) {
       out_.tokens.push_back({index, respell(token)});
       return index + 1;

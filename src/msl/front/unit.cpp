@@ -2,6 +2,7 @@
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/DeclFriend.h>
+#include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/Utils.h>
@@ -11,6 +12,7 @@
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <deque>
+#include <filesystem>
 
 #include "msl/front/diagnostics.h"
 #include "msl/front/rewriter.h"
@@ -103,6 +105,12 @@ bool configure(CompilerInstance& instance, const std::vector<std::string>& more)
   return instance.createTarget();
 }
 
+void addFiles(CompilerInstance& instance, llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> added) {
+  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+  files->pushOverlay(std::move(added));
+  instance.createFileManager(files);
+}
+
 bool configure(CompilerInstance& instance, const Source& source) {
   const Options& options = source.options;
   std::vector<std::string> arguments = {"-include-pch",
@@ -111,6 +119,7 @@ bool configure(CompilerInstance& instance, const Source& source) {
                                         kHeaderFolder,
                                         "-D__METAL_VERSION__=" + std::to_string(options.languageVersion),
                                         options.fastMath ? "-D__METAL_FAST_MATH__=1" : "-D__METAL_FAST_MATH__=0"};
+  if (options.languageVersion >= 310) arguments.emplace_back("-D__HAVE_BFLOAT__=1");
   arguments.insert(arguments.end(), options.frontEndArguments.begin(), options.frontEndArguments.end());
   if (!configure(instance, arguments)) return false;
   instance.getFrontendOpts().Inputs = {FrontendInputFile(source.name, InputKind(Language::CXX))};
@@ -123,9 +132,7 @@ bool configure(CompilerInstance& instance, const Source& source) {
   };
   for (const char* header : kHeaders) addHeader(header, "");
   addHeader("TargetConditionals.h", kTargetConditionals);
-  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
-  files->pushOverlay(headers);
-  instance.createFileManager(files);
+  addFiles(instance, headers);
   return true;
 }
 
@@ -185,11 +192,21 @@ void rewriteInput(Preprocessor& preprocessor) {
   preprocessor.EnterTokenStream(std::move(output), count, /*DisableMacroExpansion=*/true, /*IsReinject=*/true);
 }
 
+// Clang's SPIR-V target has no bfloat.
+struct TargetWithBfloat : TargetInfo {
+  static void extend(TargetInfo& target) {
+    target.*& TargetWithBfloat::HasBFloat16 = target.*& TargetWithBfloat::HasFullBFloat16 = true;
+    target.BFloat16Width = target.BFloat16Align = 16;
+    target.BFloat16Format = &llvm::APFloat::BFloat();
+  }
+};
+
 // One of Clang's actions, with the rewriter between its preprocessor and its parser.
 template <class Action>
 class Rewriting : public Action {
   void ExecuteAction() override {
     CompilerInstance& instance = this->getCompilerInstance();
+    TargetWithBfloat::extend(instance.getTarget());
     instance.createSema(this->getTranslationUnitKind(), nullptr);
     Sema& sema = instance.getSema();
     Parser parser(instance.getPreprocessor(), sema, /*SkipFunctionBodies=*/false);  // It handles the pragmas.
@@ -316,8 +333,17 @@ std::optional<std::string> preprocess(const Source& source) {
 bool precompile(const std::string& header, const std::string& output) {
   CompilerInstance instance;
   Rewriting<GeneratePCHAction> action;
-  return configure(instance, {"-emit-pch", "-include", header, "/dev/null", "-o", output}) &&
-         instance.ExecuteAction(action);
+  // Clang checks a precompiled header against any file at its sources' paths, so those must be paths that no disk has.
+  const std::string folder = "/<metal library>/";
+  if (!configure(instance, {"-emit-pch", "-include", folder + header, "/dev/null", "-o", output})) return false;
+  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(".")) {
+    if (entry.is_directory()) continue;
+    auto text = llvm::MemoryBuffer::getFile(entry.path().string());
+    if (text) files->addFile(folder + entry.path().string(), 0, std::move(*text));
+  }
+  addFiles(instance, files);
+  return instance.ExecuteAction(action);
 }
 
 }  // namespace gnomon::msl

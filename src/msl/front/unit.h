@@ -41,7 +41,7 @@ class Unit {
 // Returns nothing after an error.
 std::optional<std::string> preprocess(const Source& source);
 
-// Writes the file that Options::standardLibrary names.
+// Writes the file that Options::standardLibrary names, from a header in the working folder.
 bool precompile(const std::string& header, const std::string& output);
 
 }  // namespace gnomon::msl

@@ -99,7 +99,7 @@ std::string refusalOfUndeclared(std::string_view name) {
       {"sparse textures", "sparse_color sparse_sample sparse_read sparse_gather sparse_sample_compare"},
       {"rasterisation rate maps", "rasterization_rate_map_data rasterization_rate_map_decoder"},
       {"per-vertex fragment inputs", "vertex_value"},
-      {"the bfloat type", "bfloat bfloat2 bfloat3 bfloat4 simdgroup_bfloat8x8"},
+
       {"minimum and maximum filtering", "reduction"},
       {"access to a SIMD-group matrix's elements", "thread_elements"},
       {"shader logging", "os_log os_log_default"},

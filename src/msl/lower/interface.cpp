@@ -123,6 +123,11 @@ Id Interface::readBuiltin(const BuiltinAttribute& builtin, uint32_t element) {
   // clang-format on
 }
 
+Id Interface::readBuiltinAs(const BuiltinAttribute& builtin, Type type, uint32_t element) {
+  const Id value = readBuiltin(builtin, element);
+  return b().convert(b().shuffle(value, llvm::ArrayRef<uint8_t>({0, 1, 2, 3}).take_front(type.count)), false, type);
+}
+
 Id Interface::builtin(std::string_view attribute) {
   return readBuiltin(*findBuiltin(attribute, BuiltinAttribute::FragmentIn));
 }
@@ -168,9 +173,7 @@ Handle Interface::bufferPointer(const Port& port) {
 Value Interface::read(const Port& port, const Layout& leaf, uint32_t element) {
   if (port.kind == Port::Fixed) {
     if (port.builtin->id == spv::BuiltInClipDistance) element = pass_.clipDistancesRead++;
-    const Id value = readBuiltin(*port.builtin, element);
-    return b().convert(b().shuffle(value, llvm::ArrayRef<uint8_t>({0, 1, 2, 3}).take_front(leaf.type.count)), false,
-                       leaf.type);
+    return readBuiltinAs(*port.builtin, leaf.type, element);
   }
   if (port.kind == Port::Varying) {
     const Id value =

@@ -21,6 +21,7 @@ class Interface {
   void readInputs(llvm::ArrayRef<Handle> parameters);
   void writeOutput(const Port& port, const Handle& result, Id isEnabled);
   Id builtin(std::string_view attribute);
+  Id readBuiltinAs(const BuiltinAttribute& builtin, Type type, uint32_t element = 0);
   Id interpolantVariable(uint64_t port) { return varyingVariable(signature_.inputs.at(port), spv::StorageClassInput); }
 
   Id functionConstant(const metallib::FunctionConstant& constant);

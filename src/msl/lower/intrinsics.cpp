@@ -34,14 +34,14 @@ struct ByType {
   Code onSigned = onFloat;
   Code onUnsigned = onSigned;
   Code pick(const Layout& layout) const {
-    return layout.type.kind == Type::Float ? onFloat : layout.isSigned ? onSigned : onUnsigned;
+    return layout.type.isFloating() ? onFloat : layout.isSigned ? onSigned : onUnsigned;
   }
 };
 
 // Runs code on 32-bit copies of narrower arguments. Few drivers have accurate 16-bit versions, and some have none.
 Id inWords(const Context& c, llvm::function_ref<Id(Type, llvm::ArrayRef<Id>)> code) {
   const auto widen = [](Type type) {
-    return type.bits >= 32 ? type : Type{type.kind == Type::Float ? Type::Float : Type::Int, 32, type.count};
+    return type.bits >= 32 ? type : Type{type.isFloating() ? Type::Float : Type::Int, 32, type.count};
   };
   llvm::SmallVector<Id, 4> values;
   for (const Argument& argument : c.call.arguments) {

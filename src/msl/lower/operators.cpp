@@ -54,6 +54,11 @@ Id applyBinary(Builder& b, llvm::StringRef spelling, Id left, Id right, bool isS
   if (compares) entry = std::ranges::find(kComparisons, spelling, &Operator::spelling);
 
   const Type type = b.typeOf(left);
+  if (type.kind == Type::Brain) {
+    const Id result = applyBinary(b, spelling, b.convert(left, false, type.asFloat()),
+                                  b.convert(right, false, type.asFloat()), false);
+    return compares ? result : b.convert(result, false, type);
+  }
   if (type.kind == Type::Bool && entry->onBool == OpNop) {
     return toBool(b, applyBinary(b, spelling, toWord(b, left), toWord(b, right), true));
   }
@@ -71,6 +76,8 @@ Id applyUnary(Builder& b, llvm::StringRef spelling, Id operand) {
   const Type type = b.typeOf(operand);
   if (spelling == "+") return operand;
   if (spelling == "!") return b.op(OpLogicalNot, type.asBool(), {toBool(b, operand)});
+  if (type.kind == Type::Brain)
+    return b.convert(applyUnary(b, spelling, b.convert(operand, false, type.asFloat())), false, type);
   if (spelling.size() == 2) {
     return applyBinary(b, spelling.take_front(), operand, b.convert(b.constant(type.asInt(), 1), false, type), false);
   }

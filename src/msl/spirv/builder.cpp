@@ -83,6 +83,7 @@ Id Builder::declare(spv::Op op, Id type, const Operands& operands) {
 }
 
 Id Builder::type(Type type) {
+  if (type.kind == Type::Brain) type = type.asInt();
   Id& id = types_.at((type.kind * 9 + type.scalarBytes()) * 5 + type.count);
   if (id) return id;
   if (type.count > 1) {
@@ -139,6 +140,7 @@ void Builder::decorateMember(Id target, spv::Decoration decoration, const Operan
 }
 
 Id Builder::constant(const Constant& value) {
+  if (value.type.kind == Type::Brain) return bitcast(constant({value.type.asInt(), value.bits}), value.type);
   Facts facts{.type = value.type, .isConstant = true};
   Operands operands;
   spv::Op op = spv::OpConstant;
@@ -293,14 +295,37 @@ Id Builder::select(Id condition, Id whenTrue, Id whenFalse) {
 Id Builder::bitcast(Id value, Type to) {
   const Type from = typeOf(value);
   if (from == to) return value;
+  if (from.kind == Type::Brain) return bitcast(emit(spv::OpCopyObject, Effect::Cheap, from.asInt(), {value}), to);
+  if (to.kind == Type::Brain) return emit(spv::OpCopyObject, Effect::Cheap, to, {bitcast(value, to.asInt())});
   if (from.kind == Type::Bool) return bitcast(convert(value, false, from.asInt()), to);
   if (to.kind == Type::Bool) return convert(bitcast(value, to.asInt()), false, to);
   return op(spv::OpBitcast, to, {value});
 }
 
+// Rounds to nearest even, and keeps a NaN from carrying into infinity.
+Id Builder::toBrain(Id floats) {
+  const Type words = typeOf(floats).asInt();
+  const Id bits = bitcast(floats, words);
+  const auto with = [&](spv::Op code, Id value, uint32_t number) {
+    return binary(code, value, constant(words, number));
+  };
+  const Id bias = with(spv::OpIAdd, with(spv::OpBitwiseAnd, with(spv::OpShiftRightLogical, bits, 16), 1), 0x7fff);
+  const Id isNan = compare(spv::OpUGreaterThan, with(spv::OpBitwiseAnd, bits, 0x7fffffff), constant(words, 0x7f800000));
+  const Id rounded = select(isNan, with(spv::OpBitwiseOr, bits, 0x400000), binary(spv::OpIAdd, bits, bias));
+  const Type brain{Type::Brain, 16, words.count};
+  return bitcast(convert(with(spv::OpShiftRightLogical, rounded, 16), false, brain.asInt()), brain);
+}
+
 Id Builder::convert(Id value, bool fromSigned, Type to, bool toSigned) {
   const Type from = typeOf(value);
   if (from == to) return value;
+  if (to.kind == Type::Brain) return toBrain(convert(value, fromSigned, to.asFloat()));
+  if (from.kind == Type::Brain) {
+    const Type words = from.asFloat().asInt();
+    const Id bits =
+        binary(spv::OpShiftLeftLogical, convert(bitcast(value, from.asInt()), false, words), constant(words, 16));
+    return convert(bitcast(bits, from.asFloat()), false, to, toSigned);
+  }
   if (to.kind == Type::Bool) {
     return compare(from.kind == Type::Float ? spv::OpFUnordNotEqual : spv::OpINotEqual, value, constant(from, 0));
   }

@@ -14,9 +14,9 @@
 namespace gnomon::msl::spirv {
 
 // A scalar or vector type. Code works on unsigned integers, as SPIR-V's opcodes carry the sign: Signed is only for
-// interfaces that demand it.
+// interfaces that demand it. Brain is bfloat, which is kept as a 16-bit integer and computed as a float.
 struct Type {
-  enum Kind : uint8_t { Bool, Int, Signed, Float };
+  enum Kind : uint8_t { Bool, Int, Signed, Float, Brain };
   Kind kind = Int;
   uint8_t bits = 32;
   uint8_t count = 1;
@@ -25,6 +25,8 @@ struct Type {
   constexpr Type withCount(uint32_t n) const { return {kind, bits, static_cast<uint8_t>(n)}; }
   Type scalar() const { return withCount(1); }
   Type asInt() const { return {Int, bits, count}; }
+  Type asFloat() const { return {Float, 32, count}; }
+  bool isFloating() const { return kind >= Float; }
   Type asBool() const { return {Bool, 8, count}; }
   uint32_t scalarBytes() const { return bits / 8U; }
 };
@@ -132,6 +134,7 @@ class Builder {
 
   Id newId();
   Id simplify(spv::Op op, Type result, const Operands& operands);
+  Id toBrain(Id floats);
   Block record(Code code);
   void addConstruct(spv::Op op, const Operands& operands, std::vector<Block> blocks);
 

@@ -151,6 +151,24 @@ kernel void integers(device T* x) {
 template [[host_name("integersOfChar4")]] kernel void integers(device char4* x);
 template [[host_name("integersOfUlong")]] kernel void integers(device ulong* x);
 
+uint gItem [[thread_position_in_grid]];
+
+template <int N>
+float weight();
+template <>
+float weight<1>() {
+  return 1;
+}
+template <>
+float weight<2>() {
+  return 2;
+}
+
+kernel void brains(device bfloat4* x, constant bfloat& scale) {
+  x[gItem] = select(-x[1] * scale, bfloat4(float4(float2(x[2].xy), weight<1>())), x[3] < 0.5bf) + simd_sum(scale) +
+             weight<2>();
+}
+
 kernel void atomics(device atomic_float* total, device atomic_ulong* best, device atomic_int* state,
                     device rgb9e5<float3>* pixel, device float* tile) {
   atomic_fetch_sub_explicit(total, float3(*pixel).x, memory_order_relaxed);

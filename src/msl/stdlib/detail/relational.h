@@ -9,6 +9,6 @@ inline T min3(T x, T y, T z) { return min(min(x, y), z); }
 inline T max3(T x, T y, T z) { return max(max(x, y), z); }
 inline T median3(T x, T y, T z) { return max(min(x, y), min(max(x, y), z)); }
 #else
-bool any(T x);
-bool all(T x);
+bool any(LIKE(bool) x);
+bool all(LIKE(bool) x);
 #endif

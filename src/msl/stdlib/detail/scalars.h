@@ -3,6 +3,7 @@
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 
 typedef _Float16 half;
+typedef __bf16 bfloat;
 typedef unsigned char uchar, uint8_t;
 typedef unsigned short ushort, uint16_t;
 typedef unsigned int uint, uint32_t;
@@ -13,7 +14,7 @@ typedef int int32_t;
 typedef long int64_t, ptrdiff_t, intptr_t;
 
 namespace metal {
-using ::half, ::uchar, ::ushort, ::uint, ::ulong, ::size_t, ::ptrdiff_t, ::intptr_t, ::uintptr_t;
+using ::bfloat, ::half, ::uchar, ::ushort, ::uint, ::ulong, ::size_t, ::ptrdiff_t, ::intptr_t, ::uintptr_t;
 using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
 typedef decltype(nullptr) nullptr_t;
 }  // namespace metal
@@ -71,29 +72,49 @@ typedef decltype(nullptr) nullptr_t;
 #define MAXHALF HALF_MAX
 #define HUGE_VALH half(INFINITY)
 
+#define BFLT_MANT_DIG 8
+#define BFLT_MAX bfloat(0x1.fep127f)
+#define BFLT_MIN bfloat(FLT_MIN)
+#define BFLT_EPSILON bfloat(0x1p-7f)
+#define MAXBFLOAT BFLT_MAX
+#define HUGE_VALBF bfloat(INFINITY)
+
 #define M_E_F 2.718281828459045f
 #define M_E_H half(M_E_F)
+#define M_E_BF bfloat(M_E_F)
 #define M_LOG2E_F 1.442695040888963f
 #define M_LOG2E_H half(M_LOG2E_F)
+#define M_LOG2E_BF bfloat(M_LOG2E_F)
 #define M_LOG10E_F 0.434294481903252f
 #define M_LOG10E_H half(M_LOG10E_F)
+#define M_LOG10E_BF bfloat(M_LOG10E_F)
 #define M_LN2_F 0.693147180559945f
 #define M_LN2_H half(M_LN2_F)
+#define M_LN2_BF bfloat(M_LN2_F)
 #define M_LN10_F 2.302585092994046f
 #define M_LN10_H half(M_LN10_F)
+#define M_LN10_BF bfloat(M_LN10_F)
 #define M_PI_F 3.141592653589793f
 #define M_PI_H half(M_PI_F)
+#define M_PI_BF bfloat(M_PI_F)
 #define M_PI_2_F 1.570796326794897f
 #define M_PI_2_H half(M_PI_2_F)
+#define M_PI_2_BF bfloat(M_PI_2_F)
 #define M_PI_4_F 0.785398163397448f
 #define M_PI_4_H half(M_PI_4_F)
+#define M_PI_4_BF bfloat(M_PI_4_F)
 #define M_1_PI_F 0.318309886183791f
 #define M_1_PI_H half(M_1_PI_F)
+#define M_1_PI_BF bfloat(M_1_PI_F)
 #define M_2_PI_F 0.636619772367581f
 #define M_2_PI_H half(M_2_PI_F)
+#define M_2_PI_BF bfloat(M_2_PI_F)
 #define M_2_SQRTPI_F 1.128379167095513f
 #define M_2_SQRTPI_H half(M_2_SQRTPI_F)
+#define M_2_SQRTPI_BF bfloat(M_2_SQRTPI_F)
 #define M_SQRT2_F 1.414213562373095f
 #define M_SQRT2_H half(M_SQRT2_F)
+#define M_SQRT2_BF bfloat(M_SQRT2_F)
 #define M_SQRT1_2_F 0.707106781186548f
 #define M_SQRT1_2_H half(M_SQRT1_2_F)
+#define M_SQRT1_2_BF bfloat(M_SQRT1_2_F)

@@ -132,6 +132,7 @@ struct simdgroup_matrix {
   }
 };
 typedef simdgroup_matrix<half, 8> simdgroup_half8x8;
+typedef simdgroup_matrix<bfloat, 8> simdgroup_bfloat8x8;
 typedef simdgroup_matrix<float, 8> simdgroup_float8x8;
 
 template <class T, int C, int R = C, class U>
@@ -162,7 +163,7 @@ void simdgroup_multiply_accumulate(simdgroup_matrix<T, C, R>& to, simdgroup_matr
                                    simdgroup_matrix<B, C, K> b, const simdgroup_matrix<S, C, R>& addend) {
   for (int i = 0; i < R * C; ++i) {
     T sum = addend.__rows[i / C][i % C];
-    for (int k = 0; k < K; ++k) sum += T(a.__rows[i / C][k]) * T(b.__rows[k][i % C]);
+    for (int k = 0; k < K; ++k) sum += __convert<T>(a.__rows[i / C][k]) * __convert<T>(b.__rows[k][i % C]);
     to.__rows[i / C][i % C] = sum;
   }
 }

@@ -50,7 +50,7 @@ struct NAME {
   static_assert(__is_same(T, float), "a depth texture holds float");
   typedef T __texel;
 #else
-  static_assert(__is_arithmetic(T) && (sizeof(T) == 2 || sizeof(T) == 4),
+  static_assert(__is_arithmetic(T) && !__is_same(T, bfloat) && (sizeof(T) == 2 || sizeof(T) == 4),
                 "a texture holds half, float, short, ushort, int or uint");
   typedef vec<T, 4> __texel;
 #endif

@@ -64,6 +64,12 @@ T&& declval();
 template <class T>
 using __exactly = enable_if_t<true, T>;
 
+// Clang has no conversion between half and bfloat.
+template <class T, class U>
+constexpr T __convert(U value) {
+  return T(conditional_t<__is_floating_point(U), float, U>(value));
+}
+
 // Also strips the address space.
 template <class T>
 T __by_value(T);
@@ -177,19 +183,20 @@ struct numeric_limits {
   static constexpr bool has_infinity = !is_integer;
   static constexpr bool has_quiet_NaN = !is_integer;
   static constexpr bool __is_half = __is_same(T, half);
+  static constexpr bool __is_brain = __is_same(T, bfloat);
   static constexpr int radix = 2;
-  static constexpr int digits = __is_same(T, bool) ? 1
-                                : is_integer       ? 8 * sizeof(T) - is_signed
-                                : __is_half        ? HALF_MANT_DIG
-                                                   : FLT_MANT_DIG;
+  static constexpr int __float_digits = __is_half ? HALF_MANT_DIG : __is_brain ? BFLT_MANT_DIG : FLT_MANT_DIG;
+  static constexpr int digits = __is_same(T, bool) ? 1 : is_integer ? 8 * sizeof(T) - is_signed : __float_digits;
   static constexpr int min_exponent = is_integer ? 0 : __is_half ? HALF_MIN_EXP : FLT_MIN_EXP;
   static constexpr int max_exponent = is_integer ? 0 : __is_half ? HALF_MAX_EXP : FLT_MAX_EXP;
 
-  static constexpr T max() { return is_integer ? T(ULONG_MAX >> (64 - digits)) : T(__is_half ? HALF_MAX : FLT_MAX); }
+  static constexpr T max() {
+    return is_integer ? T(ULONG_MAX >> (64 - digits)) : T(__is_half ? HALF_MAX : __is_brain ? BFLT_MAX : FLT_MAX);
+  }
   static constexpr T lowest() { return is_signed ? T(-max() - is_integer) : T(0); }
   static constexpr T min() { return is_integer ? lowest() : T(__is_half ? HALF_MIN : FLT_MIN); }
-  static constexpr T epsilon() { return T(__is_half ? HALF_EPSILON : FLT_EPSILON); }
-  static constexpr T denorm_min() { return T(__is_half ? 0x1p-24 : 0x1p-149); }
+  static constexpr T epsilon() { return T(2.0 / (1 << __float_digits)); }
+  static constexpr T denorm_min() { return T(__is_half ? 0x1p-24 : __is_brain ? 0x1p-133 : 0x1p-149); }
   static constexpr T round_error() { return T(0.5); }
   static constexpr T infinity() { return T(is_integer ? 0 : INFINITY); }
   static constexpr T quiet_NaN() { return T(is_integer ? 0 : NAN); }

@@ -70,31 +70,29 @@ struct __vector_operators {
   constexpr Self(T x, T y) : __elements{x, y} {}
 
 // Constructors with too few components are for braces. The checks refuse them in parentheses.
-#define VECTORS(Self, Other, alignment2, alignment4)                                 \
-  template <class T>                                                                 \
-  struct alignas(alignment2 * sizeof(T)) Self<T, 2> : __vector_operators<T, 2> {     \
-    MEMBERS(Self, Other, 2, T(v[0]), T(v[1]))                                        \
-  };                                                                                 \
-  template <class T>                                                                 \
-  struct alignas(alignment4 * sizeof(T)) Self<T, 3> : __vector_operators<T, 3> {     \
-    MEMBERS(Self, Other, 3, T(v[0]), T(v[1]), T(v[2]))                               \
-    constexpr Self(T x, T y, T z) : __elements{x, y, z} {}                           \
-    constexpr Self(__vec2 xy, T z) : __elements{xy[0], xy[1], z} {}                  \
-    constexpr Self(T x, __vec2 yz) : __elements{x, yz[0], yz[1]} {}                  \
-  };                                                                                 \
-  template <class T>                                                                 \
-  struct alignas(alignment4 * sizeof(T)) Self<T, 4> : __vector_operators<T, 4> {     \
-    MEMBERS(Self, Other, 4, T(v[0]), T(v[1]), T(v[2]), T(v[3]))                      \
-    constexpr Self(T x, T y, T z) : __elements{x, y, z} {}                           \
-    constexpr Self(__vec2 xy, T z) : __elements{xy[0], xy[1], z} {}                  \
-    constexpr Self(T x, __vec2 yz) : __elements{x, yz[0], yz[1]} {}                  \
-    constexpr Self(T x, T y, T z, T w) : __elements{x, y, z, w} {}                   \
-    constexpr Self(__vec2 xy, T z, T w) : __elements{xy[0], xy[1], z, w} {}          \
-    constexpr Self(T x, __vec2 yz, T w) : __elements{x, yz[0], yz[1], w} {}          \
-    constexpr Self(T x, T y, __vec2 zw) : __elements{x, y, zw[0], zw[1]} {}          \
-    constexpr Self(__vec2 xy, __vec2 zw) : __elements{xy[0], xy[1], zw[0], zw[1]} {} \
-    constexpr Self(__vec3 xyz, T w) : __elements{xyz[0], xyz[1], xyz[2], w} {}       \
-    constexpr Self(T x, __vec3 yzw) : __elements{x, yzw[0], yzw[1], yzw[2]} {}       \
+#define VECTORS(Self, Other, alignment2, alignment4)                                                        \
+  template <class T>                                                                                        \
+  struct alignas(alignment2 * sizeof(T)) Self<T, 2> : __vector_operators<T, 2> {                            \
+    MEMBERS(Self, Other, 2, __convert<T>(v[0]), __convert<T>(v[1]))                                         \
+  };                                                                                                        \
+  template <class T>                                                                                        \
+  struct alignas(alignment4 * sizeof(T)) Self<T, 3> : __vector_operators<T, 3> {                            \
+    MEMBERS(Self, Other, 3, __convert<T>(v[0]), __convert<T>(v[1]), __convert<T>(v[2]))                     \
+    constexpr Self(T x, T y, T z) : __elements{x, y, z} {}                                                  \
+    constexpr Self(__vec2 xy, T z) : __elements{xy[0], xy[1], z} {}                                         \
+    constexpr Self(T x, __vec2 yz) : __elements{x, yz[0], yz[1]} {}                                         \
+  };                                                                                                        \
+  template <class T>                                                                                        \
+  struct alignas(alignment4 * sizeof(T)) Self<T, 4> : __vector_operators<T, 4> {                            \
+    MEMBERS(Self, Other, 4, __convert<T>(v[0]), __convert<T>(v[1]), __convert<T>(v[2]), __convert<T>(v[3])) \
+    constexpr Self(T x, T y, T z) : __elements{x, y, z} {}                                                  \
+    constexpr Self(T x, T y, T z, T w) : __elements{x, y, z, w} {}                                          \
+    constexpr Self(__vec2 xy, T z, T w) : __elements{xy[0], xy[1], z, w} {}                                 \
+    constexpr Self(T x, __vec2 yz, T w) : __elements{x, yz[0], yz[1], w} {}                                 \
+    constexpr Self(T x, T y, __vec2 zw) : __elements{x, y, zw[0], zw[1]} {}                                 \
+    constexpr Self(__vec2 xy, __vec2 zw) : __elements{xy[0], xy[1], zw[0], zw[1]} {}                        \
+    constexpr Self(__vec3 xyz, T w) : __elements{xyz[0], xyz[1], xyz[2], w} {}                              \
+    constexpr Self(T x, __vec3 yzw) : __elements{x, yzw[0], yzw[1], yzw[2]} {}                              \
   };
 VECTORS(vec, packed_vec, 2, 4)
 VECTORS(packed_vec, vec, 1, 1)
@@ -121,6 +119,7 @@ NAMES(int)
 NAMES(uint)
 NAMES(long)
 NAMES(ulong)
+NAMES(bfloat)
 NAMES(half)
 NAMES(float)
 #undef NAME
