@@ -13,6 +13,6 @@ set_source_files_properties(tools.cpp PROPERTIES COMPILE_DEFINITIONS
   "GNOMON_HOST_COMPILER=\"${CMAKE_CXX_COMPILER}\";GNOMON_TEST_SOURCES=\"${CMAKE_CURRENT_SOURCE_DIR}/shaders\"")
 
 gnomon_add_test(msl-library-tests DEVICE LIBRARIES gnomon-shader-checks glm::glm
-                SOURCES group_test.cpp integer_test.cpp math_test.cpp texture_test.cpp vector_test.cpp)
+                SOURCES bfloat_test.cpp group_test.cpp integer_test.cpp math_test.cpp texture_test.cpp vector_test.cpp)
 gnomon_add_test(msl-language-tests DEVICE LIBRARIES gnomon-shader-checks
                 SOURCES differential_test.cpp interface_test.cpp language_test.cpp layout_test.cpp)

@@ -34,10 +34,10 @@ void Lowering::destroyTemporaries() {
 
 // A reference to several components of a vector, or to a bit-field, refers to a copy.
 Handle Lowering::bindReference(const Expr* expression) {
-  const Handle referent = place(expression);
+  Handle referent = place(expression);
   if (referent.lanes.fixed.size() <= 1 && !expression->refersToBitField()) return referent;
   const Layout& layout = layoutOf(expression);
-  const Handle copy = Handle::to(&newObject(expression, layout));
+  Handle copy =  Handle::to(&newObject(expression, layout));
   memory_.store(copy, layout, read(referent, layout, expression->getSourceBitField()));
   return copy;
 }

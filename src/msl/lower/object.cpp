@@ -119,7 +119,9 @@ Object::Cell* Object::cellAt(const Segment& segment, Offset offset, const Layout
   if (offset.index || offset.constant < 0) return nullptr;
   const auto cells = cellsOf(segment);
   Cell* cell = std::ranges::upper_bound(cells, static_cast<uint32_t>(offset.constant), {}, &Cell::offset);
-  if (cell == cells.begin() || !isSameKind(*(--cell)->leaf, leaf)) return nullptr;
+  if (cell == cells.begin()) return nullptr;
+  --cell;
+  if (!isSameKind(*cell->leaf, leaf)) return nullptr;
   const uint32_t inside = offset.constant - cell->offset;
   const Type type = cell->leaf->type;
   if (inside == 0 && type == leaf.type) return cell;
