@@ -312,6 +312,49 @@ void torch(Builder& b) {
   b.light(spotLight({b.random(2, 4), 1.8, 7}, {0, 0, 0}, 35));
 }
 
+void endlessGround(Builder& b) {
+  b.ground(1e5);
+  scatter(b);
+  b.look({b.random(-1, 1), 1.7, 9}, {0, 0.3, 0});
+  b.light(anySun(b));
+}
+
+void strayObject(Builder& b) {
+  yard(b);
+  b.box(b.random({-9e4, 0, 5e4}, {9e4, 3e4, 9e4}), Vec3(1));
+}
+
+// A ridge five kilometres away puts half of the yard in shadow.
+void distantRidge(Builder& b) {
+  unlitYard(b);
+  const double elevation = b.random(10, 16);
+  b.box({5000, 5000 * std::tan(radians(elevation)) - 2000, 0}, {1, 4000, 9000});
+  b.light(sunLight(elevation, 90));
+}
+
+void wormsEye(Builder& b) {
+  yard(b);
+  b.look({b.random(-1, 1), 0.12, 6}, {0, 0, 3}, 60);
+  b.scene.cameras[0].nearPlane = 0.01;
+}
+
+void lampOnFloor(Builder& b) {
+  unlitYard(b);
+  b.light(pointLight(b.random({-1, 0.25, 1}, {1, 0.4, 3})));
+}
+
+// The sun grazes a wall with ledges.
+void facade(Builder& b) {
+  b.ground(200);
+  b.box({0, 15, -5}, {40, 30, 10});
+  for (int i = 0; i < 120; ++i) {
+    b.box(b.random({-12, 1, 0}, {12, 14, 0}), b.random({0.3, 0.05, 0.05}, {1.5, 0.5, 0.4}));
+  }
+  b.look({b.random(-5, 5), 1.7, 14}, {0, 6, 0});
+  const double elevation = b.random(30, 50);
+  b.light(sunLight(elevation, b.random(78, 83)));
+}
+
 // The gallery's scene: closed bodies, a card, and a fence whose shadow runs into the distance.
 void stillLife(Builder& b) {
   const auto put = [&](Mesh mesh, const Vec3& colour, const Mat4& transform) {
@@ -367,6 +410,12 @@ constexpr Trap kTraps[] = {
     {"narrow-spot", narrowSpot},
     {"torch", torch},
     {"still-life", stillLife},
+    {"endless-ground", endlessGround},
+    {"stray-object", strayObject},
+    {"distant-ridge", distantRidge},
+    {"worms-eye", wormsEye},
+    {"lamp-on-floor", lampOnFloor},
+    {"facade", facade},
 };
 
 }  // namespace
