@@ -4,6 +4,8 @@
 
 #include "modelio/objects.h"
 
+using gnomon::modelio::toText;
+
 namespace MDL {
 
 Texture* Texture::init(std::vector<uint8_t> texels, simd::int2 dimensions, NS::UInteger channelCount) {
@@ -16,13 +18,13 @@ Texture* Texture::init(std::vector<uint8_t> texels, simd::int2 dimensions, NS::U
 
 void Material::setProperty(const MaterialProperty* property) {
   auto kept = NS::detail::hold(property);
-  std::erase_if(properties_, [&](const auto& other) { return other->name()->isEqualToString(property->name()); });
+  std::erase_if(properties_, [&](const auto& other) { return toText(other->name()) == toText(property->name()); });
   properties_.push_back(std::move(kept));
 }
 
 MaterialProperty* Material::propertyNamed(const NS::String* name) const {
   const auto found =
-      std::ranges::find_if(properties_, [&](const auto& other) { return other->name()->isEqualToString(name); });
+      std::ranges::find_if(properties_, [&](const auto& other) { return toText(other->name()) == toText(name); });
   return found == properties_.end() ? nullptr : found->get();
 }
 

@@ -64,7 +64,7 @@ void checkLayout(const MDL::VertexDescriptor& descriptor) {
 
 void warnOfUnnamedAttributes(const char* call, const MDL::VertexDescriptor& descriptor) {
   for (size_t i = 0; const auto* attribute : elements<MDL::VertexAttribute>(descriptor.attributes())) {
-    if (attribute->format() && attribute->name()->length() == 0) {
+    if (attribute->format() && toText(attribute->name()).empty()) {
       warn(
           call,
           fmt::format(

@@ -12,7 +12,8 @@ bool matches(const MenuItem& item, const Event& event) {
   constexpr EventModifierFlags kCounted =
       EventModifierFlagShift | EventModifierFlagControl | EventModifierFlagOption | EventModifierFlagCommand;
   const String* key = item.keyEquivalent();
-  if (key->length() == 0 || key->caseInsensitiveCompare(event.charactersIgnoringModifiers()) != OrderedSame)
+  if (!key || key->length() == 0 || !event.charactersIgnoringModifiers() ||
+      key->caseInsensitiveCompare(event.charactersIgnoringModifiers()) != OrderedSame)
     return false;
   const bool capital = key->character(0) >= 'A' && key->character(0) <= 'Z';
   const EventModifierFlags wanted =

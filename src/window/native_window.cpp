@@ -138,7 +138,7 @@ void NativeWindow::centre() {
   glfwSetWindowPos(window_, x + (width - size_.width) / 2, y + (height - size_.height) / 2);
 }
 
-void NativeWindow::setTitle(const char* title) { glfwSetWindowTitle(window_, title ? title : ""); }
+void NativeWindow::setTitle(const char* title) { glfwSetWindowTitle(window_, title); }
 
 void NativeWindow::setSize(CGSize size) {
   size_ = size;

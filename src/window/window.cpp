@@ -57,7 +57,7 @@ void Window::setContentView(const View* view) {
 
 void Window::setTitle(const String* title) {
   title_ = detail::hold(title);
-  if (native_) native_->setTitle(title_->utf8String());
+  if (native_) native_->setTitle(title_ ? title_->utf8String() : "");
 }
 
 void Window::setContentSize(CGSize size) {

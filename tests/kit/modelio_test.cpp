@@ -36,6 +36,11 @@ NS::String* text(const std::string& characters) {
   return NS::String::string(characters.c_str(), NS::UTF8StringEncoding);
 }
 
+template <class Class>
+Class* autoreleased(Class* objectOrNull) {
+  return objectOrNull ? objectOrNull->autorelease() : nullptr;
+}
+
 struct Attribute {
   NS::String* name;
   MDL::VertexFormat format;
@@ -80,9 +85,8 @@ MDL::Mesh* meshOf(const Floats& values, MDL::VertexDescriptor* descriptor, size_
                   MDL::Submesh* submesh = nullptr) {
   auto* buffer = MDL::MeshBufferDataAllocator::alloc()->autorelease()->newBuffer(values.data(), 4 * values.size(),
                                                                                  MDL::MeshBufferTypeVertex);
-  return MDL::Mesh::alloc()
-      ->init(buffer->autorelease(), vertices, descriptor, submesh ? NS::Array::array(submesh) : nullptr)
-      ->autorelease();
+  return autoreleased(MDL::Mesh::alloc()->init(buffer->autorelease(), vertices, descriptor,
+                                               submesh ? NS::Array::array(submesh) : nullptr));
 }
 
 #define EXPECT_CLOSE(actual, ...) EXPECT_LT(simd::distance(actual, __VA_ARGS__), 1e-5)
@@ -97,7 +101,7 @@ class ModelIO : public ::testing::Test {
 
   NS::URL* url(const std::string& name) const { return NS::URL::fileURLWithPath(text(folder / name)); }
   MDL::Asset* load(const std::string& name, MDL::VertexDescriptor* descriptor) {
-    return MDL::Asset::alloc()->init(url(name), descriptor, allocator, false, &error)->autorelease();
+    return autoreleased(MDL::Asset::alloc()->init(url(name), descriptor, allocator, false, &error));
   }
   void expectError(const void* result, const std::string& cause) {
     EXPECT_EQ(result, nullptr);
@@ -108,8 +112,8 @@ class ModelIO : public ::testing::Test {
   MTL::Texture* texture(const std::string& name, const std::map<NS::Object*, NS::Object*>& options) {
     std::vector<NS::Object*> keys, values;
     for (const auto& [key, value] : options) keys.push_back(key), values.push_back(value);
-    return loader->newTexture(url(name), NS::Dictionary::dictionary(values.data(), keys.data(), keys.size()), &error)
-        ->autorelease();
+    return autoreleased(
+        loader->newTexture(url(name), NS::Dictionary::dictionary(values.data(), keys.data(), keys.size()), &error));
   }
   static Bytes texels(MTL::Texture* texture, size_t level = 0, size_t slice = 0, size_t texelBytes = 4) {
     const size_t width = std::max<size_t>(texture->width() >> level, 1), height = texture->height() >> level;

@@ -131,7 +131,8 @@ TEST(Window, ShowsFramesFollowsItsSizeAndCloses) {
 
 TEST(Window, ALayerFillsAnotherLibrarysWindow) {
   const Desktop desktop;
-  Program probe(desktop.variable() + kProbe + "glfw");
+  // Mesa does not free the X error that tells it that the window is gone.
+  Program probe(desktop.variable() + "ASAN_OPTIONS=detect_leaks=0" + kProbe + "glfw");
   ASSERT_TRUE(probe.prints("frame 0 120x80")) << probe.errors();
   desktop.resize(300, 50);
   EXPECT_TRUE(probe.prints(" 300x50"));
