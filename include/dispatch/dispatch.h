@@ -16,6 +16,7 @@ using dispatch_data_t = dispatch_data_s*;
 using dispatch_queue_attr_t = const struct dispatch_queue_attr_s*;
 using dispatch_block_t = void (^)();
 using dispatch_time_t = uint64_t;
+using dispatch_once_t = intptr_t;
 
 #define DISPATCH_TIME_NOW (0ULL)
 #define DISPATCH_TIME_FOREVER (~0ULL)
@@ -49,6 +50,9 @@ dispatch_queue_t dispatch_get_main_queue();
 dispatch_queue_t dispatch_queue_create(const char* label, dispatch_queue_attr_t attributes);
 void dispatch_async(dispatch_queue_t queue, dispatch_block_t block);
 void dispatch_sync(dispatch_queue_t queue, dispatch_block_t block);
+void dispatch_after(dispatch_time_t when, dispatch_queue_t queue, dispatch_block_t block);
+// The flag starts as zero.
+void dispatch_once(dispatch_once_t* flag, dispatch_block_t block);
 // Runs the blocks that wait on the main queue. NS::Application::run calls it.
 void gnomon_dispatch_drain_main_queue();
 

@@ -187,6 +187,24 @@ void dispatch_sync(dispatch_queue_t queue, dispatch_block_t block) {
   finished.wait();
 }
 
+void dispatch_after(dispatch_time_t when, dispatch_queue_t queue, dispatch_block_t block) {
+  if (when > INT64_MAX) return;
+  std::thread([when, workers = ownerOf<Queue>(queue)->workers, task = NS::detail::toFunction(block)] {
+    std::this_thread::sleep_until(Clock::time_point(std::chrono::nanoseconds(when)));
+    workers->post(task);
+  }).detach();
+}
+
+void dispatch_once(dispatch_once_t* flag, dispatch_block_t block) {
+  enum : dispatch_once_t { kUntouched, kRunning, kDone };
+  const std::atomic_ref state(*flag);
+  dispatch_once_t expected = kUntouched;
+  if (!state.compare_exchange_strong(expected, kRunning)) return state.wait(kRunning);
+  block();
+  state = kDone;
+  state.notify_all();
+}
+
 void gnomon_dispatch_drain_main_queue() { ownerOf<Queue>(dispatch_get_main_queue())->workers->drain(); }
 
 const dispatch_block_t _dispatch_data_destructor_free = ^{

@@ -2,12 +2,13 @@ if(NOT TARGET gnomon-msl)
   return()
 endif()
 
-gnomon_add_metallib(metal-test-shaders SOURCES lit.metal OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/default.metallib)
+set(lit ${CMAKE_CURRENT_BINARY_DIR}/default.metallib)
+gnomon_add_metallib(metal-test-shaders SOURCES lit.metal OUTPUT ${lit})
 gnomon_add_test(metal-tests DEVICE
   SOURCES harness.cpp compute_test.cpp host_test.cpp queue_test.cpp raster_test.cpp rules_test.cpp texture_test.cpp
           vertex_test.cpp
   LIBRARIES gnomon-metal gnomon-metallib gnomon-simd SPIRV-Tools-opt SPIRV-Tools)
-target_compile_definitions(metal-tests PRIVATE LIBRARY_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+set_source_files_properties(vertex_test.cpp PROPERTIES COMPILE_DEFINITIONS LIT_LIBRARY="${lit}" OBJECT_DEPENDS ${lit})
 add_dependencies(metal-tests metal-test-shaders gnomon-msl)
 
 # The same tests on the system's lavapipe, which is older and has fewer features than the one that setup installs.

@@ -170,6 +170,32 @@ TEST_F(Kernels, AccessOutsideABufferOrTextureHarmsNothing) {
   EXPECT_EQ(texelsOf<uint32_t>(neighbour), Words(16));
 }
 
+TEST_F(Kernels, AccessOutsideAnArrayHarmsNothing) {
+  const std::vector<int> indices = {-1, -300'000, 64, 100, 100'000, 1 << 20, 1 << 28, INT_MAX - 1};
+  for (const char* declaration :
+       {"uint cells[50] = {};", "threadgroup uint cells[50];", "threadgroup uint* cells = memory;"}) {
+    SCOPED_TRACE(declaration);
+    MTL::Buffer* out = zeros(2 * indices.size() * 4);
+    compute(kernel(std::string(R"(
+      struct Table { uint rows[8]; };
+      constant uint kPrimes[] = {2, 3, 5, 7, 11};
+      kernel void run(device uint2* out, constant int* indices, constant Table& table, threadgroup uint* memory,
+                      uint i [[thread_position_in_grid]]) {)") +
+                   declaration + R"(
+        cells[indices[i]] = table.rows[indices[i]] + kPrimes[indices[i]];
+        out[i] = uint2(cells[indices[7 - i]] + cells[indices[2]], 1);
+      })"),
+            [&](Compute* encoder) {
+              encoder->setBuffer(out, 0, 0);
+              encoder->setBuffer(buffer(indices), 0, 1);
+              encoder->setBuffer(zeros(32), 0, 2);
+              encoder->setThreadgroupMemoryLength(64, 0);
+              encoder->dispatchThreads({indices.size(), 1, 1}, {indices.size(), 1, 1});
+            });
+    EXPECT_EQ(valuesOf<uint32_t>(out).back(), 1U);
+  }
+}
+
 TEST_F(Kernels, AnArgumentBufferHoldsPointersAndConstants) {
   const char* source = R"(
     struct Arguments { float scale [[id(0)]]; device const float* in [[id(3)]]; device float* out [[id(4)]]; };

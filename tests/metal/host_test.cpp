@@ -112,6 +112,23 @@ TEST_F(Host, SemaphoresCountAndTimeOut) {
   dispatch_release(semaphore);
 }
 
+TEST_F(Host, BlocksRunOnceOrLater) {
+  __block dispatch_once_t once = 0;
+  __block int runs = 0;
+  dispatch_semaphore_t done = dispatch_semaphore_create(0);
+  for (int i = 0; i < 3; ++i) {
+    dispatch_after(dispatch_time(DISPATCH_TIME_NOW, NSEC_PER_MSEC), dispatch_get_global_queue(0, 0), ^{
+      dispatch_once(&once, ^{
+        ++runs;
+      });
+      dispatch_semaphore_signal(done);
+    });
+  }
+  for (int i = 0; i < 3; ++i) dispatch_semaphore_wait(done, DISPATCH_TIME_FOREVER);
+  dispatch_release(done);
+  EXPECT_EQ(runs, 1);
+}
+
 TEST_F(Host, SerialQueuesKeepOrder) {
   std::string order;
   std::string* shared = &order;

@@ -10,6 +10,10 @@
 #include "metallib/library.h"
 #include "support/files.h"
 
+// lit.metal as the build compiled it, inside the program so that the tests can be taken to another machine.
+asm(".pushsection .rodata\nlitStart: .incbin \"" LIT_LIBRARY "\"\nlitEnd:\n.popsection");
+extern "C" const char litStart[], litEnd[];
+
 namespace gnomon::testing {
 namespace {
 
@@ -26,7 +30,11 @@ void setAttribute(MTL::RenderPipelineDescriptor* pipeline, size_t index, MTL::Ve
 class Lit : public MetalTest {
  protected:
   MTL::RenderPipelineDescriptor* describeLit(bool showsUv, bool planar) {
-    MTL::Library* shaders = device->newDefaultLibrary(NS::Bundle::bundle(text(LIBRARY_FOLDER)), &error)->autorelease();
+    const ScratchFolder folder;
+    writeText(folder / "default.metallib", {litStart, litEnd});
+    MTL::Library* shaders = device->newDefaultLibrary(NS::Bundle::bundle(text(folder.path())), &error);
+    if (!shaders) throw std::runtime_error(textOf(error));
+    shaders->autorelease();
     MTL::FunctionConstantValues* constants = MTL::FunctionConstantValues::alloc()->init()->autorelease();
     constants->setConstantValue(&showsUv, MTL::DataTypeBool, kFirst);
     MTL::RenderPipelineDescriptor* pipeline = MTL::RenderPipelineDescriptor::alloc()->init()->autorelease();
@@ -101,7 +109,7 @@ TEST_F(Lit, NormalsFollowTheInverseTranspose) {
 
 // Specialises the code as a driver does, with the words that the runtime gives the driver.
 TEST_F(Lit, AFunctionConstantRemovesItsBranch) {
-  const std::string bytes = readText(LIBRARY_FOLDER "/default.metallib");
+  const std::string bytes(litStart, litEnd);
   const metallib::Library code = metallib::deserialise(std::as_bytes(std::span(bytes)));
   const metallib::Function& shade = *std::ranges::find(code.functions, "shade", &metallib::Function::name);
   for (const bool showsUv : {false, true}) {
@@ -194,6 +202,19 @@ TEST_F(Attributes, StepFunctionsChooseTheElement) {
   EXPECT_EQ(stepped(MTL::VertexStepFunctionPerInstance, 1, 1), "00223344");
   EXPECT_EQ(stepped(MTL::VertexStepFunctionPerInstance, 2, 0), "111122");
   EXPECT_EQ(stepped(MTL::VertexStepFunctionConstant, 0, 0), "111111");
+}
+
+TEST_F(Attributes, IndicesOutsideTheBuffersHarmNothing) {
+  MTL::Buffer* out = zeros(16);
+  MTL::Buffer* indices = buffer(Words{0, 1000, 1 << 24, 0x7FFFFFFF});
+  render(pass(texture()), build(describeEcho("float4", MTL::VertexFormatFloat, 4)), [&](Render* encoder) {
+    encoder->setVertexBuffer(buffer(Floats{7}), 0, 0);
+    encoder->setVertexBuffer(out, 0, 1);
+    encoder->drawIndexedPrimitives(MTL::PrimitiveTypePoint, 4, MTL::IndexTypeUInt32, indices, 0);
+    encoder->drawIndexedPrimitives(MTL::PrimitiveTypePoint, MTL::IndexTypeUInt32, indices, 0,
+                                   buffer(Words{100'000, 1, 1 << 28, 0, 0}), 0);
+  });
+  EXPECT_EQ(valuesOf<float>(out)[0], 7);
 }
 
 TEST_F(Attributes, AFunctionConstantLeavesOneOut) {

@@ -4,7 +4,7 @@
 
 namespace gnomon::metal {
 
-Timeline::Timeline(const Adapter& adapter, VkDevice device) : device_(device) {
+Timeline::Timeline(const Adapter& adapter, VkDevice device) : device_(device), polls_(!adapter.isCpu()) {
   vkGetDeviceQueue(device, adapter.queueFamily, 0, &queue_);
   const VkSemaphoreTypeCreateInfo type{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
                                        VK_SEMAPHORE_TYPE_TIMELINE};
@@ -40,11 +40,27 @@ uint64_t Timeline::submit(std::span<const VkCommandBuffer> commands, Completion 
 }
 
 VkResult Timeline::wait(uint64_t serial) {
+  // A GPU's driver takes a tenth of a millisecond to wake a thread, which is much of a short frame. A CPU device needs
+  // the core for itself.
+  constexpr std::chrono::milliseconds kPollingTime(4);
+  const auto deadline = std::chrono::steady_clock::now() + kPollingTime;
+  uint64_t reached = 0;
+  while (polls_ && std::chrono::steady_clock::now() < deadline &&
+         vkGetSemaphoreCounterValue(device_, semaphore_, &reached) == VK_SUCCESS) {
+    if (reached >= serial) return complete(serial, VK_SUCCESS);
+  }
+  return complete(serial, sleepUntil(serial));
+}
+
+VkResult Timeline::sleepUntil(uint64_t serial) const {
   VkSemaphore semaphore = semaphore_;
   const VkSemaphoreWaitInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &semaphore, &serial};
   VkResult result = VK_TIMEOUT;
   while (result == VK_TIMEOUT) result = vkWaitSemaphores(device_, &info, UINT64_MAX);
+  return result;
+}
 
+VkResult Timeline::complete(uint64_t serial, VkResult result) {
   std::unique_lock lock(mutex_);
   if (completing_) return result;
   completing_ = true;
@@ -75,7 +91,7 @@ void Timeline::watch() {
     changed_.wait(lock, [&] { return !pending_.empty() && !completing_; });
     const uint64_t serial = pending_.front().serial;
     lock.unlock();
-    wait(serial);
+    complete(serial, sleepUntil(serial));
   }
 }
 

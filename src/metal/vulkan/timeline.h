@@ -44,9 +44,12 @@ class Timeline {
     Completion completion;
   };
 
+  VkResult sleepUntil(uint64_t serial) const;
+  VkResult complete(uint64_t serial, VkResult result);
   [[noreturn]] void watch();
 
   VkDevice device_;
+  bool polls_;
   VkQueue queue_ = nullptr;
   OwnedSemaphore semaphore_;
   std::mutex queueMutex_;
