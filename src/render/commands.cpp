@@ -128,7 +128,7 @@ void Commands::dispatch(Kernel kernel, MTL::Size threadgroups) {
 }
 
 void Commands::dispatchItems(Kernel kernel, size_t count) {
-  dispatch(kernel, MTL::Size(gpu::kGridWidth, divideUp(count, gpu::kItemsPerGridRow), gpu::kGridDepth));
+  dispatch(kernel, MTL::Size(gpu::kGridWidth, divideUp(count, gpu::kGridWidth * gpu_.gridDepth()), gpu_.gridDepth()));
 }
 
 void Commands::dispatchList(Kernel kernel, const Ref<MTL::Buffer>& buffer, size_t offset, Order order) {
@@ -186,6 +186,7 @@ void Commands::finish() {
     if (times_ == nullptr) continue;
     auto entry = std::ranges::find(*times_, pass_, &PassTime::name);
     if (entry == times_->end()) entry = times_->insert(entry, {pass_, 0});
+    if (getenv("CPUT")) { static double last; timespec t; clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &t); double now = t.tv_sec * 500. + t.tv_nsec * 5e-7; entry->milliseconds += now - last; last = now; continue; } //DBG
     entry->milliseconds += 1000 * (submitted->GPUEndTime() - submitted->GPUStartTime());
   }
 }

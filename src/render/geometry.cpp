@@ -29,14 +29,15 @@ gpu::VertexAttributes attributesOf(const Mesh& mesh, size_t i) {
     const simd_float2 square = gpu::toOctahedral(toSimd(mesh.normals[i]));
     result.normal = packFraction(square.x, -1, 16, 0) | packFraction(square.y, -1, 16, 16);
   }
+  for (int axis = 0; axis < 4 && !mesh.tangents.empty(); ++axis) {
+    result.tangent |= packFraction(mesh.tangents[i][axis], -1, 8, 8 * axis);
+  }
   if (!mesh.uvs[0].empty()) std::tie(result.u, result.v) = std::tuple_cat(mesh.uvs[0][i]);
   return result;
 }
 
 gpu::VertexExtras extrasOf(const Mesh& mesh, size_t i) {
   gpu::VertexExtras result{};
-  for (int axis = 0; axis < 4 && !mesh.tangents.empty(); ++axis)
-    result.tangent |= packFraction(mesh.tangents[i][axis], -1, 8, 8 * axis);
   if (!mesh.uvs[1].empty()) std::tie(result.u, result.v) = std::tuple_cat(mesh.uvs[1][i]);
   const Float4 color = mesh.colors.empty() ? Float4{1, 1, 1, 1} : mesh.colors[i];
   result.redGreen = packFraction(color[0], 0, 16, 0) | packFraction(color[1], 0, 16, 16);
@@ -44,9 +45,11 @@ gpu::VertexExtras extrasOf(const Mesh& mesh, size_t i) {
   return result;
 }
 
-bool needsExtras(const Scene& scene, const Mesh& mesh) {
-  const bool usesTangents = !mesh.tangents.empty() && scene.materials[mesh.material].normalTexture.image >= 0;
-  return usesTangents || !mesh.uvs[1].empty() || !mesh.colors.empty();
+uint32_t featuresOf(const Scene& scene, const Mesh& mesh) {
+  uint32_t features = 0;
+  if (!mesh.tangents.empty() && scene.materials[mesh.material].normalTexture.image >= 0) features |= gpu::kFeatureTangents;
+  if (!mesh.uvs[1].empty() || !mesh.colors.empty()) features |= gpu::kFeatureExtras;
+  return features;
 }
 
 // Zero, unless the mesh lies far from its own origin. The grid is coarse so that the subtraction is exact, and so
@@ -117,7 +120,6 @@ Geometry::Geometry(const Gpu& gpu, const Scene& scene, const Materials& material
 void Geometry::placeMeshes(const Gpu& gpu, const Scene& scene) {
   size_t vertices = 0;
   size_t clusters = 0;
-  bool extras = false;
   for (size_t i = 0; i < meshes_.size(); ++i) {
     MeshInfo& info = meshes_[i];
     info.firstVertex = static_cast<uint32_t>(vertices);
@@ -130,14 +132,14 @@ void Geometry::placeMeshes(const Gpu& gpu, const Scene& scene) {
     }
     vertices += info.vertexCount;
     clusters += info.clusterCount;
-    extras |= needsExtras(scene, scene.meshes[i]);
+    features_ |= featuresOf(scene, scene.meshes[i]);
     hasOverlay_ |= info.instanceCount > 0 && (info.use.blends || info.topology != Topology::Triangles);
   }
   positions_ = gpu.newBuffer(vertices * sizeof(Float3), Memory::HostWrites, "the vertex positions");
   attributes_ = gpu.newBuffer(vertices * sizeof(gpu::VertexAttributes), Memory::HostWrites, "the vertex normals");
-  if (extras)
+  if ((features_ & gpu::kFeatureExtras) != 0)
     extras_ =
-        gpu.newBuffer(vertices * sizeof(gpu::VertexExtras), Memory::HostWrites, "the vertex colours and tangents");
+        gpu.newBuffer(vertices * sizeof(gpu::VertexExtras), Memory::HostWrites, "the vertex colours");
   indices_ = gpu.newBuffer(clusters * kClusterIndices * sizeof(uint32_t), Memory::HostWrites, "the triangles");
   clusterBounds_ = gpu.newBuffer(clusters * sizeof(gpu::Box), Memory::HostWrites, "the cluster bounds");
   meshRecords_ = gpu.newBuffer(meshes_.size() * sizeof(gpu::MeshRecord), Memory::HostWrites, "the meshes");

@@ -39,7 +39,7 @@ class Geometry {
   std::span<const MeshInfo> meshes() const { return meshes_; }
   std::span<const gpu::InstanceRecord> instances() const { return instances_; }
   MTL::Buffer* indexBuffer() const { return indices_.get(); }
-  uint32_t features() const { return extras_ ? uint32_t{gpu::kFeatureExtras} : 0; }
+  uint32_t features() const { return features_; }
   const Bounds& bounds() const { return bounds_; }
   const Bounds& subjectBounds() const { return subjectBounds_; }
   simd_double3 centreOf(uint32_t instance) const;
@@ -59,6 +59,7 @@ class Geometry {
   std::vector<MeshInfo> meshes_;
   std::vector<gpu::InstanceRecord> instances_;
   Bounds bounds_, subjectBounds_;
+  uint32_t features_ = 0;
   bool hasOverlay_ = false;
   size_t mostTriangleIds_ = 0;
   Ref<MTL::Buffer> positions_, attributes_, extras_, indices_, clusterBounds_, meshRecords_, instanceRecords_, owners_;

@@ -3,16 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <cstdlib>
+#include <thread>
 
 #include "gnomon/error.h"
+#include "render/shaders/types.h"
 
 namespace gnomon::render {
 namespace {
 
 // Holds one of any struct that a shader may declare behind a pointer.
 constexpr size_t kSmallestBuffer = 1024;
+constexpr unsigned kDeepestGrid = 32;
 
 std::string lowerCase(std::string text) {
   std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
@@ -55,8 +59,11 @@ Gpu::Gpu(Ref<MTL::Device> device)
       queue_(NS::TransferPtr(device_->newCommandQueue())),
       isCpu_(runsOnCpu(device_.get())) {
   if (!queue_) throw Error(fmt::format("cannot start the device {}", nameOf(device_.get())));
+  gridDepth_ = isCpu_ ? std::bit_ceil(std::clamp(std::thread::hardware_concurrency(), 2U, kDeepestGrid)) : 2;
+  features_ = std::countr_zero(gridDepth_) << gpu::kFeatureGridShift;
+  // A few kernels have a form for each kind of device. This setting lets a CPU test the other.
   const char* kernels = std::getenv("GNOMON_KERNELS");
-  runsCpuKernels_ = isCpu_ && (kernels == nullptr || std::string_view(kernels) != "gpu");
+  if (isCpu_ && (kernels == nullptr || std::string_view(kernels) != "gpu")) features_ |= gpu::kFeatureCpu;
   unusedBuffer_ = newBuffer(0, Memory::Device, "a placeholder");
   unusedSampler_ = NS::TransferPtr(device_->newSamplerState(make<MTL::SamplerDescriptor>().get()));
 }

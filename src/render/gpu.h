@@ -58,8 +58,9 @@ class Gpu {
   MTL::Device* device() const { return device_.get(); }
   MTL::CommandQueue* queue() const { return queue_.get(); }
   bool isCpu() const { return isCpu_; }
-  // A few kernels have a form for each kind of device. GNOMON_KERNELS=gpu lets a CPU test the other.
-  bool runsCpuKernels() const { return runsCpuKernels_; }
+  // The gpu::Feature bits that suit kernels to this device.
+  uint32_t features() const { return features_; }
+  size_t gridDepth() const { return gridDepth_; }
   size_t largestBuffer() const { return device_->maxBufferLength(); }
   // For the slots that a shader declares but, as specialised, never touches.
   MTL::Buffer* unusedBuffer() const { return unusedBuffer_.get(); }
@@ -85,7 +86,8 @@ class Gpu {
   Ref<MTL::Device> device_;
   Ref<MTL::CommandQueue> queue_;
   bool isCpu_;
-  bool runsCpuKernels_;
+  size_t gridDepth_;
+  uint32_t features_;
   Ref<MTL::Buffer> unusedBuffer_;
   Ref<MTL::SamplerState> unusedSampler_;
 };

@@ -16,7 +16,7 @@ using namespace gpu;
 
 constexpr uint32_t kMaskFeatures = kFeatureExtras | kFeatureMasks | kFeatureShadowTarget;
 constexpr uint32_t kTileFeatures = kFeatureMasks | kFeatureShadowTarget | kFeatureCpu;
-constexpr uint32_t kMaterialFeatures = kFeatureTextures | kFeatureEmission | kFeatureExtras | kFeatureShow;
+constexpr uint32_t kMaterialFeatures = kFeatureTextures | kFeatureTangents | kFeatureEmission | kFeatureExtras | kFeatureShow;
 constexpr uint32_t kRequestFeatures = kFeatureAnyLights | kFeatureSoftShadows | kFeatureFixedSplits;
 constexpr uint32_t kLightingFeatures = kRequestFeatures | kFeatureManualBias | kFeatureEnvironment |
                                        kFeatureAmbientOcclusion | kFeatureEmission | kFeatureFilter | kFeatureShow;
@@ -63,7 +63,7 @@ constexpr std::array<ProgramRow, 8> kPrograms{{
     {"transformVertex", "shadeFragment", Inputs::All, kColorFormat,
      kMaskFeatures | kMaterialFeatures | kLightingFeatures},
     {"coverPicture", "shadeSky", Inputs::None, kColorFormat, kFeatureEnvironment | kFeatureShow},
-    {"transformVertex", "requestBlendedPages", Inputs::All, MTL::PixelFormatInvalid, kFeatureExtras | kRequestFeatures},
+    {"transformVertex", "requestBlendedPages", Inputs::All, MTL::PixelFormatInvalid, kFeatureExtras | kRequestFeatures | kFeatureGrid},
     {"transformVertex", "shadeFragment", Inputs::All, kColorFormat,
      kFeatureOverlay | kMaterialFeatures | kLightingFeatures, true},
     {"transformWire", "shadeWire", Inputs::All, kColorFormat, kFeatureExtras},
@@ -81,13 +81,13 @@ constexpr std::array<AttributeRow, 6> kAttributes{{
     {MTL::VertexFormatFloat3, kSlotPositions, 0, 3 * sizeof(float)},
     {MTL::VertexFormatShort2Normalized, kSlotAttributes, offsetof(VertexAttributes, normal), sizeof(VertexAttributes)},
     {MTL::VertexFormatFloat2, kSlotAttributes, offsetof(VertexAttributes, u), sizeof(VertexAttributes)},
-    {MTL::VertexFormatChar4Normalized, kSlotExtras, offsetof(VertexExtras, tangent), sizeof(VertexExtras)},
+    {MTL::VertexFormatChar4Normalized, kSlotAttributes, offsetof(VertexAttributes, tangent), sizeof(VertexAttributes)},
     {MTL::VertexFormatFloat2, kSlotExtras, offsetof(VertexExtras, u), sizeof(VertexExtras)},
     {MTL::VertexFormatUShort4Normalized, kSlotExtras, offsetof(VertexExtras, redGreen), sizeof(VertexExtras)},
 }};
 
 Ref<MTL::VertexDescriptor> vertexDescriptor(Inputs inputs, uint32_t features) {
-  const size_t all = (features & kFeatureExtras) != 0 ? kAttributes.size() : size_t{kAttributeTangent};
+  const size_t all = (features & kFeatureExtras) != 0 ? kAttributes.size() : size_t{kAttributeSecondUv};
   auto descriptor = make<MTL::VertexDescriptor>();
   for (size_t i = 0; i < (inputs == Inputs::Position ? 1 : all); ++i) {
     const AttributeRow& row = kAttributes[i];
@@ -134,7 +134,7 @@ Ref<MTL::Function> Pipelines::function(const char* name, uint32_t features) {
 
 MTL::ComputePipelineState* Pipelines::get(Kernel kernel, uint32_t features) {
   const KernelRow& row = kKernels[static_cast<size_t>(kernel)];
-  features &= row.features;
+  features &= row.features | kFeatureGrid;
   std::unique_lock lock(mutex_);
   Ref<MTL::ComputePipelineState>& state = kernels_[{kernel, features}];
   lock.unlock();

@@ -175,7 +175,7 @@ SampleRenderer::Outcome SampleRenderer::attempt(const Sample& sample, FrameStats
   layout.views[0] = sample.lens.cropped(sample.jitter, sample.lens.size).view();
 
   Commands commands(gpu_, pipelines_, profile ? &stats.passes : nullptr);
-  commands.features = featuresOf(sample) | layout.features | (gpu_.runsCpuKernels() ? uint32_t{gpu::kFeatureCpu} : 0);
+  commands.features = featuresOf(sample) | layout.features | gpu_.features();
   const HardwareRaster::Job job{commands, scene, layout, targets_};
   try {
     if (compute) pipelines_.prepareComputePath(commands.features);

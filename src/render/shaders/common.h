@@ -13,6 +13,7 @@ constant uint kFeatures [[function_constant(0)]];
 
 constant bool kHasEmission = (kFeatures & kFeatureEmission) != 0;
 constant bool kHasExtras = (kFeatures & kFeatureExtras) != 0;
+constant bool kHasTangents = (kFeatures & kFeatureTangents) != 0;
 constant bool kHasMasks = (kFeatures & kFeatureMasks) != 0;
 constant bool kOnCpu = (kFeatures & kFeatureCpu) != 0;
 constant bool kToShadowMap = (kFeatures & kFeatureShadowTarget) != 0;
@@ -28,6 +29,8 @@ constant bool kOneTextureSet = (kFeatures & kFeatureOneTextureSet) != 0;
 constant bool kHasHistory = (kFeatures & kFeatureHistory) != 0;
 constant uint kFilter = (kFeatures & kFeatureFilter) >> kFeatureFilterShift;
 constant uint kShow = (kFeatures & kFeatureShow) >> kFeatureShowShift;
+constant uint kGridDepth = 1u << ((kFeatures & kFeatureGrid) >> kFeatureGridShift);
+constant uint kItemsPerGridRow = kGridWidth * kGridDepth;
 
 constant float kGoldenAngle = 2.39996323;
 
@@ -80,8 +83,9 @@ inline uint2 blockOrigin(constant Frame& frame, uint block) {
   return uint2(block % blocksPerRow(frame), block / blocksPerRow(frame)) * kBlockSize;
 }
 
+// In the order of blockedIndex().
 inline uint2 pixelInBlock(constant Frame& frame, uint block, uint lane) {
-  return blockOrigin(frame, block) + uint2(lane % kBlockSize, lane / kBlockSize);
+  return blockOrigin(frame, block) + uint2(lane % 4 + lane / 32 * 4, lane / 4 % kBlockSize);
 }
 
 inline uint pixelIndex(constant Frame& frame, uint2 pixel) { return blockedIndex(frame.stride, pixel); }

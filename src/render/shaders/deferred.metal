@@ -23,8 +23,7 @@ static void noteSet(constant Frame& frame, thread const SetLists& sets, uint blo
   }
 }
 
-// Also marks the empty pixels, which no set will visit. A threadgroup takes eight blocks, and each thread one column of
-// a block.
+// Also marks the empty pixels, which no set will visit. A threadgroup takes eight blocks, and each thread eight pixels of a block.
 [[max_total_threads_per_threadgroup(64)]]
 kernel void listTextureSets(Geometry geometry, SetLists sets, constant Frame& frame [[buffer(kSlotFrame)]],
                             device const uint2* visibility [[buffer(kSlotVisibility)]],

@@ -11,7 +11,7 @@ struct VertexIn {
   float3 position [[attribute(kAttributePosition)]];
   float2 normal [[attribute(kAttributeNormal)]];
   float2 uv [[attribute(kAttributeUv)]];
-  float4 tangent [[attribute(kAttributeTangent), function_constant(kHasExtras)]];
+  float4 tangent [[attribute(kAttributeTangent)]];
   float2 secondUv [[attribute(kAttributeSecondUv), function_constant(kHasExtras)]];
   float4 color [[attribute(kAttributeColor), function_constant(kHasExtras)]];
 };
@@ -44,8 +44,8 @@ vertex float4 projectPosition(PositionIn in [[stage_in]], Draw draw, uint item [
 
 static Varyings transform(VertexIn in, thread const Draw& draw, uint instance) {
   Vertex local = plainVertex(in.position, in.normal, in.uv);
+  if (kHasTangents) local.tangent = in.tangent;
   if (kHasExtras) {
-    local.tangent = in.tangent;
     local.uvs.zw = in.secondUv;
     local.color = in.color;
   }

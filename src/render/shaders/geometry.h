@@ -33,9 +33,9 @@ inline Vertex fetchVertex(thread const Geometry& geometry, uint index) {
   device const VertexAttributes& attributes = geometry.attributes[index];
   Vertex result = plainVertex(geometry.positions[index], unpack_snorm2x16_to_float(attributes.normal),
                               float2(attributes.u, attributes.v));
+  if (kHasTangents) result.tangent = unpack_snorm4x8_to_float(attributes.tangent);
   if (kHasExtras) {
     device const VertexExtras& extras = geometry.extras[index];
-    result.tangent = unpack_snorm4x8_to_float(extras.tangent);
     result.uvs.zw = float2(extras.u, extras.v);
     result.color = float4(unpack_unorm2x16_to_float(extras.redGreen), unpack_unorm2x16_to_float(extras.blueAlpha));
   }

@@ -95,7 +95,7 @@ inline float4 sampleAt(texture2d<float> image, sampler filter, UvMapping mapping
 inline float3 bumpedNormal(thread const SurfacePoint& point, UvMapping mapping, float3 normal, float3 bump) {
   float3 tangent = point.at.tangent.xyz;
   float handedness = point.at.tangent.w;
-  if (!kHasExtras || handedness == 0) {
+  if (!kHasTangents || handedness == 0) {
     const float2 perX = mapUvChange(mapping, point.uvsPerX);
     const float2 perY = mapUvChange(mapping, point.uvsPerY);
     const float winding = sign(perX.x * perY.y - perX.y * perY.x);

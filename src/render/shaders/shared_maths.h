@@ -48,10 +48,11 @@ inline uint32_t chooseLod(GNOMON_DEVICE const MeshRecord& mesh, ClipMatrix clip,
   return lod;
 }
 
-// Per-pixel buffers keep each block's pixels together, so that a threadgroup reads consecutive memory.
+// Per-pixel buffers keep each block's pixels together, so that a threadgroup reads consecutive memory. Rows are four
+// pixels long, which keeps the lanes of a narrow SIMD group close together.
 inline uint32_t blockedIndex(uint32_t stride, simd_uint2 pixel) {
   const simd_uint2 inBlock = pixel & uint32_t{kBlockSize - 1};
-  return (pixel.y - inBlock.y) * stride + (pixel.x - inBlock.x + inBlock.y) * kBlockSize + inBlock.x;
+  return (pixel.y - inBlock.y) * stride + (pixel.x & ~3U) * kBlockSize + inBlock.y * 4 + (pixel.x & 3);
 }
 
 inline float viewDepthOf(simd_float4 terms, float depth) {

@@ -38,9 +38,9 @@ enum : uint32_t {
   kNone = 0xFFFFFFFF,
 };
 
-// Work items are spread over a grid of kGridWidth x rows x kGridDepth threadgroups. That lifts the limit of 65,535 on
-// one axis, and gives each core of a CPU device a share from every part of the list.
-enum : uint32_t { kGridWidth = 32, kGridDepth = 16, kItemsPerGridRow = kGridWidth * kGridDepth };
+// Work items are spread over a grid of kGridWidth x rows x depth threadgroups, which lifts the limit of 65,535 on one
+// axis. A CPU device gives each core a range of z, so with a layer for each, every core gets a share of every part.
+enum : uint32_t { kGridWidth = 64, kMostGridRows = 65535 };
 
 // A mesh is simplified until its error reaches this share of a pixel or texel.
 GNOMON_CONSTANT float kLodTolerance = 0.5F;
@@ -52,7 +52,7 @@ GNOMON_CONSTANT float kMostRefinement = 2;
 enum Feature : uint32_t {
   kFeatureTextures = 0x1F,  // One bit for each TextureRole.
   kFeatureEmission = 1 << 5,
-  kFeatureExtras = 1 << 6,  // Tangents, colours or a second set of texture coordinates.
+  kFeatureExtras = 1 << 6,  // Colours or a second set of texture coordinates.
   kFeatureMasks = 1 << 7,
   kFeatureCpu = 1 << 8,
   kFeatureShadowTarget = 1 << 9,
@@ -70,6 +70,9 @@ enum Feature : uint32_t {
   kFeatureFilter = 7 << kFeatureFilterShift,
   kFeatureShowShift = 24,
   kFeatureShow = 7 << kFeatureShowShift,
+  kFeatureGridShift = 27,
+  kFeatureGrid = 7 << kFeatureGridShift,  // The logarithm of the grid's depth.
+  kFeatureTangents = 1 << 30,
 };
 
 enum Filter : uint32_t { kFilterHard, kFilterHardware, kFilterPcf, kFilterPoisson, kFilterBilinear };
@@ -139,11 +142,11 @@ enum VertexAttribute : uint32_t {
 
 struct VertexAttributes {
   uint32_t normal;  // Octahedral, as two signed 16-bit fractions.
+  uint32_t tangent;  // Four signed 8-bit fractions. Zero when the mesh has none.
   float u, v;
 };
 
 struct VertexExtras {
-  uint32_t tangent;  // Four signed 8-bit fractions. Zero when the mesh has none.
   float u, v;
   uint32_t redGreen, blueAlpha;  // Unsigned 16-bit fractions.
 };
