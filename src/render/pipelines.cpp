@@ -15,7 +15,7 @@ namespace {
 using namespace gpu;
 
 constexpr uint32_t kMaskFeatures = kFeatureExtras | kFeatureMasks | kFeatureShadowTarget;
-constexpr uint32_t kTileFeatures = kFeatureMasks | kFeatureShadowTarget | kFeatureCpu;
+constexpr uint32_t kTileFeatures = kFeatureMasks | kFeatureShadowTarget;
 constexpr uint32_t kMaterialFeatures = kFeatureTextures | kFeatureTangents | kFeatureEmission | kFeatureExtras | kFeatureShow;
 constexpr uint32_t kRequestFeatures = kFeatureAnyLights | kFeatureSoftShadows | kFeatureFixedSplits;
 constexpr uint32_t kLightingFeatures = kRequestFeatures | kFeatureManualBias | kFeatureEnvironment |
@@ -28,15 +28,15 @@ struct KernelRow {
 };
 
 constexpr std::array<KernelRow, 15> kKernels{{
-    {"cullInstances", 64, kFeatureShadowTarget | kFeatureCpu},
-    {"cullClusters", 64, kFeatureShadowTarget | kFeatureCpu},
-    {"setUpTriangles", kClusterSize, kMaskFeatures | kFeatureCpu},
+    {"cullInstances", 64, kFeatureShadowTarget},
+    {"cullClusters", 64, kFeatureShadowTarget},
+    {"setUpTriangles", kClusterSize, kMaskFeatures},
     {"binLargeTriangles", 32, kTileFeatures},
     {"drawTilesOnCpu", kCpuTileThreads, kTileFeatures},
     {"drawTilesOnGpu", kGpuTileThreads, kFeatureShadowTarget},
     {"drawMaskedTiles", kMaskedTileThreads, kTileFeatures},
     {"listTextureSets", 64, 0},
-    {"evaluateSurfaces", 64, kMaterialFeatures | kFeatureOneTextureSet | kFeatureCpu},
+    {"evaluateSurfaces", 64, kMaterialFeatures | kFeatureOneTextureSet},
     {"requestReceiverPages", 64, kRequestFeatures},
     {"lightPixels", 64, kLightingFeatures},
     {"keepPages", 64, 0},
@@ -134,7 +134,7 @@ Ref<MTL::Function> Pipelines::function(const char* name, uint32_t features) {
 
 MTL::ComputePipelineState* Pipelines::get(Kernel kernel, uint32_t features) {
   const KernelRow& row = kKernels[static_cast<size_t>(kernel)];
-  features &= row.features | kFeatureGrid;
+  features &= row.features | kFeatureGrid | kFeatureCpu;
   std::unique_lock lock(mutex_);
   Ref<MTL::ComputePipelineState>& state = kernels_[{kernel, features}];
   lock.unlock();

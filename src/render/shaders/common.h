@@ -73,9 +73,18 @@ inline uint append(device WorkList& list, uint count, uint capacity, uint itemsP
   return first;
 }
 
-inline uint workItem(uint3 threadgroupIndex) {
-  return (threadgroupIndex.y * kGridDepth + threadgroupIndex.z) * kGridWidth + threadgroupIndex.x;
-}
+// A thread of a kernel whose threadgroups each take a work item.
+struct Worker {
+  uint3 group [[threadgroup_position_in_grid]];
+  uint index [[thread_index_in_threadgroup]];
+  uint simdIndex [[simdgroup_index_in_threadgroup]];
+  uint simdLane [[thread_index_in_simdgroup]];
+  uint simdWidth [[threads_per_simdgroup]];
+
+  uint item() const { return (group.y * kGridDepth + group.z) * kGridWidth + group.x; }
+  // Lavapipe spends three divisions for each thread on the plain index.
+  uint lane() const { return kOnCpu ? simdIndex * simdWidth + simdLane : index; }
+};
 
 inline uint blocksPerRow(constant Frame& frame) { return (frame.size.x + kBlockSize - 1) / kBlockSize; }
 
@@ -107,6 +116,9 @@ inline float3 fromOctahedral(float2 square) {
   const float fold = max(-z, 0.0);
   return float3(square + select(float2(-fold), float2(fold), square < 0.0), z);
 }
+
+// One division, where normalize() costs a CPU three.
+inline float3 unit(float3 direction) { return direction * rsqrt(length_squared(direction)); }
 
 inline float3 normalizeOr(float3 direction, float3 fallback) {
   const float squared = length_squared(direction);

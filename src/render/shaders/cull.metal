@@ -63,11 +63,11 @@ kernel void cullInstances(Geometry geometry, RasterTarget target, RasterLists li
 // A threadgroup takes a batch, and each thread one cluster of it.
 [[max_total_threads_per_threadgroup(64)]]
 kernel void cullClusters(Geometry geometry, RasterTarget target, RasterLists lists,
-                         uint3 group [[threadgroup_position_in_grid]], uint lane [[thread_index_in_threadgroup]]) {
+                         Worker worker) {
   constant Capacities& capacity = target.frame.capacity;
-  if (workItem(group) >= min(lists.counters.batches.count, capacity.batches)) return;
-  const ClusterItem batch = lists.batches[workItem(group)];
-  const uint skipped = lane * kClusterSize;
+  if (worker.item() >= min(lists.counters.batches.count, capacity.batches)) return;
+  const ClusterItem batch = lists.batches[worker.item()];
+  const uint skipped = worker.lane() * kClusterSize;
   if (skipped >= batch.triangleCount) return;
 
   const uint firstTriangle = batch.firstTriangle + skipped;

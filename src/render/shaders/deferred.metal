@@ -28,10 +28,10 @@ static void noteSet(constant Frame& frame, thread const SetLists& sets, uint blo
 kernel void listTextureSets(Geometry geometry, SetLists sets, constant Frame& frame [[buffer(kSlotFrame)]],
                             device const uint2* visibility [[buffer(kSlotVisibility)]],
                             device uint2* receivers [[buffer(kSlotReceivers)]],
-                            uint3 group [[threadgroup_position_in_grid]], uint lane [[thread_index_in_threadgroup]]) {
-  const uint block = workItem(group) * kBlockSize + lane / kBlockSize;
+                            Worker worker) {
+  const uint block = worker.item() * kBlockSize + worker.lane() / kBlockSize;
   if (block >= blockCount(frame)) return;
-  const uint first = pixelIndex(frame, blockOrigin(frame, block)) + lane % kBlockSize;
+  const uint first = pixelIndex(frame, blockOrigin(frame, block)) + worker.lane() % kBlockSize;
   uint previous = kNone;
   for (uint row = 0; row < kBlockSize; ++row) {
     const uint id = visibility[first + row * kBlockSize].x;
@@ -91,11 +91,11 @@ kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, const
                              device const uint2* visibility [[buffer(kSlotVisibility)]],
                              device uint2* receivers [[buffer(kSlotReceivers)]],
                              device PackedSurface* surfaces [[buffer(kSlotSurfaces)]],
-                             uint3 group [[threadgroup_position_in_grid]], uint lane [[thread_index_in_threadgroup]]) {
-  const uint item = workItem(group);
+                             Worker worker) {
+  const uint item = worker.item();
   const uint set = textures.set.index - range.first;
   if (item >= (kOneTextureSet ? blockCount(frame) : lists[set].count)) return;
-  const uint2 pixel = pixelInBlock(frame, kOneTextureSet ? item : blocks[set * blockCount(frame) + item], lane);
+  const uint2 pixel = pixelInBlock(frame, kOneTextureSet ? item : blocks[set * blockCount(frame) + item], worker.lane());
   const uint2 key = visibility[pixelIndex(frame, pixel)];
   device const Owner& owner = geometry.owners[key.x / kClusterSize];
   if (kOneTextureSet && isEmpty(key)) receivers[pixelIndex(frame, pixel)].y = 0;
@@ -117,9 +117,9 @@ kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, const
 [[max_total_threads_per_threadgroup(64)]]
 kernel void lightPixels(Lighting lighting, device const PackedSurface* surfaces [[buffer(kSlotSurfaces)]],
                         texture2d<float, access::write> target [[texture(kSlotTarget)]],
-                        uint3 group [[threadgroup_position_in_grid]], uint lane [[thread_index_in_threadgroup]]) {
+                        Worker worker) {
   constant Frame& frame = lighting.frame;
-  const uint2 pixel = pixelInBlock(frame, workItem(group), lane);
+  const uint2 pixel = pixelInBlock(frame, worker.item(), worker.lane());
   if (any(pixel >= frame.size)) return;
   const float2 centre = float2(pixel) + 0.5;
   const uint2 packed = lighting.receivers[pixelIndex(frame, pixel)];

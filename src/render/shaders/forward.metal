@@ -158,7 +158,7 @@ fragment float4 shadeSky(float4 position [[position]], Lighting lighting) {
 [[max_total_threads_per_threadgroup(64)]]
 kernel void storeReceivers(constant Frame& frame [[buffer(kSlotFrame)]], texture2d<uint> drawn [[texture(kSlotSource)]],
                            device uint2* receivers [[buffer(kSlotReceivers)]],
-                           uint3 group [[threadgroup_position_in_grid]], uint lane [[thread_index_in_threadgroup]]) {
-  const uint2 pixel = pixelInBlock(frame, workItem(group), lane);
+                           Worker worker) {
+  const uint2 pixel = pixelInBlock(frame, worker.item(), worker.lane());
   if (all(pixel < frame.size)) receivers[pixelIndex(frame, pixel)] = drawn.read(pixel).xy;
 }

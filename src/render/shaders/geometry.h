@@ -25,7 +25,7 @@ struct Geometry {
 };
 
 inline Vertex plainVertex(float3 position, float2 octahedralNormal, float2 uv) {
-  return {position, normalize(fromOctahedral(octahedralNormal)), float4(0), float4(uv, 0, 0), float4(1)};
+  return {position, unit(fromOctahedral(octahedralNormal)), float4(0), float4(uv, 0, 0), float4(1)};
 }
 
 // What the vertex descriptor does on the hardware path.

@@ -135,7 +135,7 @@ inline float4 shadeBackground(thread const Lighting& lighting, float2 pixel) {
   if (kShow == kShowShadow) return float4(1);
   if (kShow == kShowDepth || kShow == kShowNormal) return float4(0, 0, 0, 1);
   if (frame.transparent != 0) return float4(0);
-  const float3 direction = normalize(directionThrough(frame, pixel));
+  const float3 direction = unit(directionThrough(frame, pixel));
   return float4(toneMap(frame, environmentAlong(lighting, direction, 0) * frame.backgroundScale), 1);
 }
 
@@ -167,7 +167,7 @@ inline float4 shade(thread const Lighting& lighting, thread const Receiver& rece
     return float4(float3((shown.y - receiver.ray.viewDepth) / (shown.y - shown.x)), 1);
   }
 
-  const float3 toEye = -normalize(receiver.ray.direction);
+  const float3 toEye = -unit(receiver.ray.direction);
   float3 unshadowed = ambientLight(lighting, surface, toEye);
   float3 radiance = unshadowed * surface.occlusion;
   if (kAmbientOcclusion && !kOverlay) radiance *= openness(lighting, receiver, pixel, noise);

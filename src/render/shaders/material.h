@@ -181,7 +181,7 @@ inline Surface load(device const PackedSurface& packed) {
   Surface surface;
   surface.albedo = roots.rgb * roots.rgb;
   surface.alpha = 1;
-  surface.normal = normalize(fromOctahedral(unpack_snorm2x16_to_float(packed.normal)));
+  surface.normal = unit(fromOctahedral(unpack_snorm2x16_to_float(packed.normal)));
   surface.emission = 0;
   surface.roughness = finish.x;
   surface.metallic = finish.y;

@@ -176,12 +176,12 @@ static void clipTriangle(thread const RasterTarget& target, thread const RasterL
 // A threadgroup takes a cluster, and each thread one triangle.
 [[max_total_threads_per_threadgroup(kClusterSize)]]
 kernel void setUpTriangles(Geometry geometry, RasterTarget target, RasterLists lists,
-                           uint3 group [[threadgroup_position_in_grid]], uint lane [[thread_index_in_threadgroup]]) {
+                           Worker worker) {
   constant Capacities& capacity = target.frame.capacity;
-  if (workItem(group) >= min(lists.counters.clusters.count, capacity.clusters)) return;
-  const ClusterItem cluster = lists.clusters[workItem(group)];
-  if (lane >= cluster.triangleCount) return;
-  const uint triangle = cluster.firstTriangle + lane;
+  if (worker.item() >= min(lists.counters.clusters.count, capacity.clusters)) return;
+  const ClusterItem cluster = lists.clusters[worker.item()];
+  if (worker.lane() >= cluster.triangleCount) return;
+  const uint triangle = cluster.firstTriangle + worker.lane();
   const Corners corners = loadCorners(geometry, target, cluster, triangle);
 
   const float4 a = corners.a.clip;
@@ -217,16 +217,14 @@ kernel void setUpTriangles(Geometry geometry, RasterTarget target, RasterLists l
 // A threadgroup takes a chunk of a large triangle's pages. Its threads test a page each, and then share out the tiles
 // of each page that passed.
 [[max_total_threads_per_threadgroup(kPagesPerChunk)]]
-kernel void binLargeTriangles(RasterTarget target, RasterLists lists, uint3 group [[threadgroup_position_in_grid]],
-                              uint lane [[thread_index_in_threadgroup]], uint simdLane [[thread_index_in_simdgroup]],
-                              uint simdWidth [[threads_per_simdgroup]]) {
-  if (workItem(group) >= min(lists.counters.large.count, target.frame.capacity.large)) return;
-  const LargeItem item = lists.large[workItem(group)];
+kernel void binLargeTriangles(RasterTarget target, RasterLists lists, Worker worker) {
+  if (worker.item() >= min(lists.counters.large.count, target.frame.capacity.large)) return;
+  const LargeItem item = lists.large[worker.item()];
   const Outline outline = lists.records[item.record].outline;
   const OverlapTest test = overlapTest(outline);
   const PixelRect rect = pixelBounds(outline).within(wantedRect(target, item.view));
   const PixelRect pages = rect.shrunk(kPageShift);
-  const int index = item.chunk * kPagesPerChunk + lane;
+  const int index = item.chunk * kPagesPerChunk + worker.lane();
   const int row = int((index + 0.5) / pages.size().x);
   const int2 position = pages.from + int2(index - row * pages.size().x, row);
   uint page = kNone;
@@ -243,7 +241,7 @@ kernel void binLargeTriangles(RasterTarget target, RasterLists lists, uint3 grou
     const ushort source = ctz(sources);
     const int2 firstTile = simd_broadcast(position, source) * kTilesPerPageSide;
     const uint sourcePage = simd_broadcast(page, source);
-    for (uint i = simdLane; i < kTilesPerPage; i += simdWidth) {
+    for (uint i = worker.simdLane; i < kTilesPerPage; i += worker.simdWidth) {
       const int2 tile = firstTile + int2(i % kTilesPerPageSide, i / kTilesPerPageSide);
       addToTile(target, lists, {test, rect, item.record, outline.maskedMaterial != kNone}, node + i, sourcePage, tile);
     }

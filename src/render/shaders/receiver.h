@@ -60,7 +60,7 @@ inline Receiver unpackReceiver(constant Frame& frame, float2 pixel, uint2 packed
   Receiver receiver;
   receiver.ray = traceTo(frame, pixel, as_type<float>(packed.y));
   const int2 square = int2(packed.x & 0xFFF, (packed.x >> 12) & 0xFFF) - 2047;
-  receiver.normal = normalize(fromOctahedral(float2(square) * (1.0 / 2047)));
+  receiver.normal = unit(fromOctahedral(float2(square) * (1.0 / 2047)));
   receiver.pixelSize = receiver.ray.w * frame.pixelSize;
   receiver.refinement = 1 + float(int(packed.x >> 24) & 63) * ((kMostRefinement - 1) / 63);
   receiver.simplified = (packed.x & (1u << 30)) != 0;

@@ -53,8 +53,8 @@ kernel void resolvePixels(constant Frame& frame [[buffer(kSlotFrame)]], constant
                           texture2d<float> history [[texture(kSlotHistory)]],
                           texture2d<float, access::write> nextHistory [[texture(kSlotNextHistory)]],
                           texture2d<float, access::write> target [[texture(kSlotTarget)]],
-                          uint3 group [[threadgroup_position_in_grid]], uint lane [[thread_index_in_threadgroup]]) {
-  const uint2 pixel = pixelInBlock(frame, workItem(group), lane);
+                          Worker worker) {
+  const uint2 pixel = pixelInBlock(frame, worker.item(), worker.lane());
   if (any(pixel >= frame.size)) return;
   float4 color = source.read(pixel);
   if (kHasHistory && resolve.weight < 1) {

@@ -3,10 +3,9 @@
 
 [[max_total_threads_per_threadgroup(64)]]
 kernel void requestReceiverPages(PageRequests requests, device const uint2* receivers [[buffer(kSlotReceivers)]],
-                                 uint3 group [[threadgroup_position_in_grid]],
-                                 uint lane [[thread_index_in_threadgroup]]) {
+                                 Worker worker) {
   constant Frame& frame = requests.frame;
-  const uint2 pixel = pixelInBlock(frame, workItem(group), lane);
+  const uint2 pixel = pixelInBlock(frame, worker.item(), worker.lane());
   if (any(pixel >= frame.size)) return;
   const uint2 packed = receivers[pixelIndex(frame, pixel)];
   if (!isEmpty(packed)) requestPages(requests, unpackReceiver(frame, float2(pixel) + 0.5, packed));

@@ -136,13 +136,6 @@ static int2 topOf(uint block, uint lane) {
   return int2(block % 2 * kBlockSize + lane % kBlockSize, block / 2 * kBlockSize);
 }
 
-struct TileThread {
-  uint3 group [[threadgroup_position_in_grid]];
-  uint lane [[thread_index_in_threadgroup]];
-  uint simdLane [[thread_index_in_simdgroup]];
-  uint simdWidth [[threads_per_simdgroup]];
-};
-
 // A loop would leave the columns in memory on drivers that decline to unroll it.
 template <uint kCount, class Visit>
 static void forEach(Visit visit) {
@@ -153,20 +146,20 @@ static void forEach(Visit visit) {
 // A threadgroup takes a tile, and each thread one column in each of kBlocks of the tile's four blocks.
 template <uint kBlocks>
 static void drawTile(thread const Geometry& geometry, thread const RasterTarget& target,
-                     thread const RasterLists& lists, TileThread self) {
+                     thread const RasterLists& lists, Worker worker) {
   constant Frame& frame = target.frame;
-  const uint item = workItem(self.group);
+  const uint item = worker.item();
   const uint2 picturePages = (frame.size + (kPageSize - 1)) / kPageSize;
   if (pageOfTile(frame, item) >= (kToShadowMap ? frame.shadows.pageCapacity : picturePages.x * picturePages.y)) return;
   const Tile tile = tileAt(target, item);
-  const uint firstBlock = kBlocks == 1 ? self.lane / kBlockSize : 0;
+  const uint firstBlock = kBlocks == 1 ? worker.lane() / kBlockSize : 0;
 
   Column columns[kBlocks] = {};
   bool drawn = false;
   // Large triangles come first on the lists, and often hide the rest.
   float farthest = 0;
-  for (uint firstList = 0; firstList < kListsPerTile; firstList += self.simdWidth) {
-    const uint list = firstList + self.simdLane;
+  for (uint firstList = 0; firstList < kListsPerTile; firstList += worker.simdWidth) {
+    const uint list = firstList + worker.simdLane;
     uint node = list < kListsPerTile ? lists.heads[item * kListsPerTile + list] : 0;
     while (simd_any(node != 0)) {
       TileTriangle own = {};
@@ -184,7 +177,7 @@ static void drawTile(thread const Geometry& geometry, thread const RasterTarget&
         const TileTriangle triangle = broadcast(own, ctz(sources));
         forEach<kBlocks>([&](uint i) {
           if (kBlocks == 1 || ((triangle.link >> (kBlockBitsShift + i)) & 1) != 0) {
-            drawColumn(geometry, lists, columns[i], triangle, tile.origin, topOf(firstBlock + i, self.lane));
+            drawColumn(geometry, lists, columns[i], triangle, tile.origin, topOf(firstBlock + i, worker.lane()));
           }
         });
       }
@@ -196,26 +189,26 @@ static void drawTile(thread const Geometry& geometry, thread const RasterTarget&
   }
   if (!drawn) return;
   forEach<kBlocks>(
-      [&](uint i) { storeColumn<kBlocks == 1>(target, columns[i], tile, topOf(firstBlock + i, self.lane)); });
+      [&](uint i) { storeColumn<kBlocks == 1>(target, columns[i], tile, topOf(firstBlock + i, worker.lane())); });
 }
 
 [[max_total_threads_per_threadgroup(kGpuTileThreads)]]
-kernel void drawTilesOnGpu(Geometry geometry, RasterTarget target, RasterLists lists, TileThread self) {
-  drawTile<1>(geometry, target, lists, self);
+kernel void drawTilesOnGpu(Geometry geometry, RasterTarget target, RasterLists lists, Worker worker) {
+  drawTile<1>(geometry, target, lists, worker);
 }
 
 [[max_total_threads_per_threadgroup(kCpuTileThreads)]]
-kernel void drawTilesOnCpu(Geometry geometry, RasterTarget target, RasterLists lists, TileThread self) {
-  drawTile<4>(geometry, target, lists, self);
+kernel void drawTilesOnCpu(Geometry geometry, RasterTarget target, RasterLists lists, Worker worker) {
+  drawTile<4>(geometry, target, lists, worker);
 }
 
 [[max_total_threads_per_threadgroup(kMaskedTileThreads)]]
-kernel void drawMaskedTiles(Geometry geometry, RasterTarget target, RasterLists lists, TileThread self) {
-  const uint item = workItem(self.group) * kMaskedTilesPerGroup + self.lane / kGpuTileThreads;
+kernel void drawMaskedTiles(Geometry geometry, RasterTarget target, RasterLists lists, Worker worker) {
+  const uint item = worker.item() * kMaskedTilesPerGroup + worker.lane() / kGpuTileThreads;
   if (item >= min(lists.counters.masked.count, target.frame.capacity.masked)) return;
   const uint2 entry = lists.masked[item];
   const Tile tile = tileAt(target, entry.x);
-  const int2 top = topOf(self.lane % kGpuTileThreads / kBlockSize, self.lane);
+  const int2 top = topOf(worker.lane() % kGpuTileThreads / kBlockSize, worker.lane());
   Column column = {};
   drawColumn(geometry, lists, column, seenFrom(tile, recordOf(lists, entry.y).outline, entry.y), tile.origin, top);
   storeColumn<true>(target, column, tile, top);
