@@ -117,7 +117,8 @@ ComputeRaster::Outcome ComputeRaster::end(size_t drawnPages) {
     uint32_t& capacity = capacities_.*row.capacity;
     if (wanted <= capacity) continue;
     const bool dispatched = row.countOffset < offsetof(RasterCounters, records);
-    const size_t most = std::min(gpu_.largestBuffer() / row.itemBytes, dispatched ? gpu_.gridDepth() * gpu::kGridWidth * gpu::kMostGridRows : kLongestList);
+    const size_t most = std::min(gpu_.largestBuffer() / row.itemBytes,
+                                 dispatched ? gpu_.gridDepth() * gpu::kGridWidth * gpu::kMostGridRows : kLongestList);
     if (wanted > most) return Outcome::TooLarge;
     capacity = static_cast<uint32_t>(std::min(2 * wanted, most));
     outcome = Outcome::ListsGrew;

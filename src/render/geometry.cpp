@@ -47,7 +47,8 @@ gpu::VertexExtras extrasOf(const Mesh& mesh, size_t i) {
 
 uint32_t featuresOf(const Scene& scene, const Mesh& mesh) {
   uint32_t features = 0;
-  if (!mesh.tangents.empty() && scene.materials[mesh.material].normalTexture.image >= 0) features |= gpu::kFeatureTangents;
+  if (!mesh.tangents.empty() && scene.materials[mesh.material].normalTexture.image >= 0)
+    features |= gpu::kFeatureTangents;
   if (!mesh.uvs[1].empty() || !mesh.colors.empty()) features |= gpu::kFeatureExtras;
   return features;
 }
@@ -138,8 +139,7 @@ void Geometry::placeMeshes(const Gpu& gpu, const Scene& scene) {
   positions_ = gpu.newBuffer(vertices * sizeof(Float3), Memory::HostWrites, "the vertex positions");
   attributes_ = gpu.newBuffer(vertices * sizeof(gpu::VertexAttributes), Memory::HostWrites, "the vertex normals");
   if ((features_ & gpu::kFeatureExtras) != 0)
-    extras_ =
-        gpu.newBuffer(vertices * sizeof(gpu::VertexExtras), Memory::HostWrites, "the vertex colours");
+    extras_ = gpu.newBuffer(vertices * sizeof(gpu::VertexExtras), Memory::HostWrites, "the vertex colours");
   indices_ = gpu.newBuffer(clusters * kClusterIndices * sizeof(uint32_t), Memory::HostWrites, "the triangles");
   clusterBounds_ = gpu.newBuffer(clusters * sizeof(gpu::Box), Memory::HostWrites, "the cluster bounds");
   meshRecords_ = gpu.newBuffer(meshes_.size() * sizeof(gpu::MeshRecord), Memory::HostWrites, "the meshes");

@@ -16,7 +16,8 @@ using namespace gpu;
 
 constexpr uint32_t kMaskFeatures = kFeatureExtras | kFeatureMasks | kFeatureShadowTarget;
 constexpr uint32_t kTileFeatures = kFeatureMasks | kFeatureShadowTarget;
-constexpr uint32_t kMaterialFeatures = kFeatureTextures | kFeatureTangents | kFeatureEmission | kFeatureExtras | kFeatureShow;
+constexpr uint32_t kMaterialFeatures =
+    kFeatureTextures | kFeatureTangents | kFeatureEmission | kFeatureExtras | kFeatureShow;
 constexpr uint32_t kRequestFeatures = kFeatureAnyLights | kFeatureSoftShadows | kFeatureFixedSplits;
 constexpr uint32_t kLightingFeatures = kRequestFeatures | kFeatureManualBias | kFeatureEnvironment |
                                        kFeatureAmbientOcclusion | kFeatureEmission | kFeatureFilter | kFeatureShow;
@@ -63,7 +64,8 @@ constexpr std::array<ProgramRow, 8> kPrograms{{
     {"transformVertex", "shadeFragment", Inputs::All, kColorFormat,
      kMaskFeatures | kMaterialFeatures | kLightingFeatures},
     {"coverPicture", "shadeSky", Inputs::None, kColorFormat, kFeatureEnvironment | kFeatureShow},
-    {"transformVertex", "requestBlendedPages", Inputs::All, MTL::PixelFormatInvalid, kFeatureExtras | kRequestFeatures | kFeatureGrid},
+    {"transformVertex", "requestBlendedPages", Inputs::All, MTL::PixelFormatInvalid,
+     kFeatureExtras | kRequestFeatures | kFeatureGrid},
     {"transformVertex", "shadeFragment", Inputs::All, kColorFormat,
      kFeatureOverlay | kMaterialFeatures | kLightingFeatures, true},
     {"transformWire", "shadeWire", Inputs::All, kColorFormat, kFeatureExtras},

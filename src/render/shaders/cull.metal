@@ -62,8 +62,7 @@ kernel void cullInstances(Geometry geometry, RasterTarget target, RasterLists li
 
 // A threadgroup takes a batch, and each thread one cluster of it.
 [[max_total_threads_per_threadgroup(64)]]
-kernel void cullClusters(Geometry geometry, RasterTarget target, RasterLists lists,
-                         Worker worker) {
+kernel void cullClusters(Geometry geometry, RasterTarget target, RasterLists lists, Worker worker) {
   constant Capacities& capacity = target.frame.capacity;
   if (worker.item() >= min(lists.counters.batches.count, capacity.batches)) return;
   const ClusterItem batch = lists.batches[worker.item()];

@@ -23,12 +23,12 @@ static void noteSet(constant Frame& frame, thread const SetLists& sets, uint blo
   }
 }
 
-// Also marks the empty pixels, which no set will visit. A threadgroup takes eight blocks, and each thread eight pixels of a block.
+// Also marks the empty pixels, which no set will visit. A threadgroup takes eight blocks, and each thread eight pixels
+// of a block.
 [[max_total_threads_per_threadgroup(64)]]
 kernel void listTextureSets(Geometry geometry, SetLists sets, constant Frame& frame [[buffer(kSlotFrame)]],
                             device const uint2* visibility [[buffer(kSlotVisibility)]],
-                            device uint2* receivers [[buffer(kSlotReceivers)]],
-                            Worker worker) {
+                            device uint2* receivers [[buffer(kSlotReceivers)]], Worker worker) {
   const uint block = worker.item() * kBlockSize + worker.lane() / kBlockSize;
   if (block >= blockCount(frame)) return;
   const uint first = pixelIndex(frame, blockOrigin(frame, block)) + worker.lane() % kBlockSize;
@@ -81,6 +81,27 @@ static SurfacePoint pointOnTriangle(constant Frame& frame, thread const Geometry
   return point;
 }
 
+struct Records {
+  InstanceRecord instance;
+  MaterialRecord material;
+};
+
+static Records recordsOf(thread const Geometry& geometry, uint instance) {
+  return {geometry.instances[instance], geometry.materials[geometry.instances[instance].material]};
+}
+
+// Neighbouring pixels mostly show one instance, and a CPU loads one record for all lanes far faster than one for each.
+static Records sharedRecordsOf(thread const Geometry& geometry, uint instance) {
+  if (!kOnCpu) return recordsOf(geometry, instance);
+  Records records;
+  for (bool loaded = false; !loaded;) {
+    const uint first = simd_broadcast_first(instance);
+    records = recordsOf(geometry, first);
+    loaded = first == instance;
+  }
+  return records;
+}
+
 // One dispatch for each texture set. A threadgroup takes a block that shows the set.
 [[max_total_threads_per_threadgroup(64)]]
 kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, constant Frame& frame [[buffer(kSlotFrame)]],
@@ -89,35 +110,33 @@ kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, const
                              device const WorkList* lists [[buffer(kSlotSetLists)]],
                              device const uint* blocks [[buffer(kSlotSetBlocks)]],
                              device const uint2* visibility [[buffer(kSlotVisibility)]],
-                             device uint2* receivers [[buffer(kSlotReceivers)]],
-                             device PackedSurface* surfaces [[buffer(kSlotSurfaces)]],
-                             Worker worker) {
+                             device ulong* receivers [[buffer(kSlotReceivers)]],
+                             device PackedSurface* surfaces [[buffer(kSlotSurfaces)]], Worker worker) {
   const uint item = worker.item();
   const uint set = textures.set.index - range.first;
   if (item >= (kOneTextureSet ? blockCount(frame) : lists[set].count)) return;
-  const uint2 pixel = pixelInBlock(frame, kOneTextureSet ? item : blocks[set * blockCount(frame) + item], worker.lane());
+  const uint2 pixel =
+      pixelInBlock(frame, kOneTextureSet ? item : blocks[set * blockCount(frame) + item], worker.lane());
   const uint2 key = visibility[pixelIndex(frame, pixel)];
   device const Owner& owner = geometry.owners[key.x / kClusterSize];
-  if (kOneTextureSet && isEmpty(key)) receivers[pixelIndex(frame, pixel)].y = 0;
+  if (kOneTextureSet && isEmpty(key)) receivers[pixelIndex(frame, pixel)] = 0;
   if (kOneTextureSet ? isEmpty(key) : owner.textureSet != textures.set.index) return;
 
-  device const InstanceRecord& instance = geometry.instances[owner.instance];
+  const auto [instance, material] = sharedRecordsOf(geometry, owner.instance);
   const float depth = as_type<float>(key.y);
   const PixelRay ray = traceTo(frame, float2(pixel) + 0.5, depth);
   const SurfacePoint point =
       pointOnTriangle(frame, geometry, placementOf(instance, views[0]), key.x - instance.idOffset, ray);
   const float3 facingNormal = point.seenFromBehind ? -point.frontNormal : point.frontNormal;
-  receivers[pixelIndex(frame, pixel)] = packReceiver(frame, ray, depth, facingNormal, instance);
+  receivers[pixelIndex(frame, pixel)] = as_type<ulong>(packReceiver(frame, ray, depth, facingNormal, instance));
   if (kShow == kShowColor || kShow == kShowNormal) {
-    store(surfaces[pixelIndex(frame, pixel)],
-          evaluateMaterial(geometry.materials[instance.material], instance, textures, point));
+    store(surfaces[pixelIndex(frame, pixel)], evaluateMaterial(material, instance, textures, point));
   }
 }
 
 [[max_total_threads_per_threadgroup(64)]]
 kernel void lightPixels(Lighting lighting, device const PackedSurface* surfaces [[buffer(kSlotSurfaces)]],
-                        texture2d<float, access::write> target [[texture(kSlotTarget)]],
-                        Worker worker) {
+                        texture2d<float, access::write> target [[texture(kSlotTarget)]], Worker worker) {
   constant Frame& frame = lighting.frame;
   const uint2 pixel = pixelInBlock(frame, worker.item(), worker.lane());
   if (any(pixel >= frame.size)) return;

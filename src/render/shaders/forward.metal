@@ -157,8 +157,7 @@ fragment float4 shadeSky(float4 position [[position]], Lighting lighting) {
 // Moves what writeReceiver() drew to where the other passes read it.
 [[max_total_threads_per_threadgroup(64)]]
 kernel void storeReceivers(constant Frame& frame [[buffer(kSlotFrame)]], texture2d<uint> drawn [[texture(kSlotSource)]],
-                           device uint2* receivers [[buffer(kSlotReceivers)]],
-                           Worker worker) {
+                           device uint2* receivers [[buffer(kSlotReceivers)]], Worker worker) {
   const uint2 pixel = pixelInBlock(frame, worker.item(), worker.lane());
   if (all(pixel < frame.size)) receivers[pixelIndex(frame, pixel)] = drawn.read(pixel).xy;
 }

@@ -67,7 +67,7 @@ struct Placement {
   }
 };
 
-inline Placement placementOf(device const InstanceRecord& instance, device const View& camera) {
+inline Placement placementOf(InstanceRecord instance, device const View& camera) {
   return {{instance.rows[0].xyz, instance.rows[1].xyz, instance.rows[2].xyz},
           translationFrom(camera, instance),
           (instance.flags & kMirrored) != 0 ? -1.0 : 1.0};

@@ -109,7 +109,7 @@ inline float3 bumpedNormal(thread const SurfacePoint& point, UvMapping mapping, 
   return normalizeOr(tangent * bump.x + bitangent * bump.y + normal * bump.z, normal);
 }
 
-inline Surface evaluateMaterial(device const MaterialRecord& material, device const InstanceRecord& instance,
+inline Surface evaluateMaterial(MaterialRecord material, InstanceRecord instance,
                                 thread const MaterialTextures& textures, thread const SurfacePoint& point) {
   constant UvMapping* mappings = textures.set.mappings;
   const uint instanceFlags = instance.flags;

@@ -175,8 +175,7 @@ static void clipTriangle(thread const RasterTarget& target, thread const RasterL
 
 // A threadgroup takes a cluster, and each thread one triangle.
 [[max_total_threads_per_threadgroup(kClusterSize)]]
-kernel void setUpTriangles(Geometry geometry, RasterTarget target, RasterLists lists,
-                           Worker worker) {
+kernel void setUpTriangles(Geometry geometry, RasterTarget target, RasterLists lists, Worker worker) {
   constant Capacities& capacity = target.frame.capacity;
   if (worker.item() >= min(lists.counters.clusters.count, capacity.clusters)) return;
   const ClusterItem cluster = lists.clusters[worker.item()];

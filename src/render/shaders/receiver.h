@@ -42,8 +42,7 @@ struct Receiver {
 };
 
 // A receiver is stored as this word and the bits of its depth.
-inline uint2 packReceiver(constant Frame& frame, PixelRay ray, float depth, float3 normal,
-                          device const InstanceRecord& instance) {
+inline uint2 packReceiver(constant Frame& frame, PixelRay ray, float depth, float3 normal, InstanceRecord instance) {
   const float pixelSize = ray.w * frame.pixelSize;
   const uint2 square = uint2(toOctahedral(normal) * 2047 + 2047.5);
   // Small curved things turn away from the light everywhere. Refining for them would cost many pages and show nothing.

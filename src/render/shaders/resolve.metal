@@ -52,8 +52,7 @@ kernel void resolvePixels(constant Frame& frame [[buffer(kSlotFrame)]], constant
                           texture2d<float> source [[texture(kSlotSource)]],
                           texture2d<float> history [[texture(kSlotHistory)]],
                           texture2d<float, access::write> nextHistory [[texture(kSlotNextHistory)]],
-                          texture2d<float, access::write> target [[texture(kSlotTarget)]],
-                          Worker worker) {
+                          texture2d<float, access::write> target [[texture(kSlotTarget)]], Worker worker) {
   const uint2 pixel = pixelInBlock(frame, worker.item(), worker.lane());
   if (any(pixel >= frame.size)) return;
   float4 color = source.read(pixel);

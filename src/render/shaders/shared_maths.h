@@ -9,7 +9,7 @@ struct ClipMatrix {
   simd_float4 x, y, z, w;
 };
 
-inline simd_float3 translationFrom(GNOMON_DEVICE const View& view, GNOMON_DEVICE const InstanceRecord& instance) {
+inline simd_float3 translationFrom(GNOMON_DEVICE const View& view, InstanceRecord instance) {
   const simd_float3 high = {instance.rows[0].w, instance.rows[1].w, instance.rows[2].w};
   return (high - view.originHigh) + (instance.translationLow - view.originLow);
 }

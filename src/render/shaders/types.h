@@ -141,7 +141,7 @@ enum VertexAttribute : uint32_t {
 };
 
 struct VertexAttributes {
-  uint32_t normal;  // Octahedral, as two signed 16-bit fractions.
+  uint32_t normal;   // Octahedral, as two signed 16-bit fractions.
   uint32_t tangent;  // Four signed 8-bit fractions. Zero when the mesh has none.
   float u, v;
 };
