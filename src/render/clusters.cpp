@@ -127,6 +127,15 @@ gpu::Box boxAround(std::span<const Float3> positions, std::span<const uint32_t> 
   return {centre, simd::max(high - centre, centre - low) * (1 + 8 * FLT_EPSILON)};
 }
 
+gpu::ClusterBounds clusterBoundsOf(const Mesh& mesh, std::span<const uint32_t> indices) {
+  float area = 0;
+  for (const Triangle& triangle : trianglesOf(indices)) {
+    const auto [a, b, c] = cornersOf(mesh.positions, triangle);
+    area += simd::length(simd::cross(b - a, c - a)) / 2;
+  }
+  return {boxAround(mesh.positions, indices), std::sqrt(area / float{gpu::kClusterSize})};
+}
+
 bool isClosed(const Mesh& mesh) {
   if (mesh.topology != Topology::Triangles || mesh.indices.empty()) return false;
   const simd_float3 origin = toSimd(mesh.positions[mesh.indices[0]]);

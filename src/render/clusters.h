@@ -20,6 +20,8 @@ ClusteredMesh buildClusters(const Mesh& mesh, bool simplify);
 
 gpu::Box boxAround(std::span<const Float3> positions, std::span<const uint32_t> indices);
 
+gpu::ClusterBounds clusterBoundsOf(const Mesh& mesh, std::span<const uint32_t> indices);
+
 // Whether the triangles enclose a volume and face out of it. Vertices at one position count as one.
 bool isClosed(const Mesh& mesh);
 

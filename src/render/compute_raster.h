@@ -24,16 +24,19 @@ class ComputeRaster {
   Outcome end(size_t drawnPages);
 
  private:
-  enum Target : uint8_t { kPicture, kShadows };
+  // Each has its own counters and tile lists.
+  enum Round : uint8_t { kPicture, kLargeCasters, kOtherCasters, kRounds };
 
-  void binTriangles(Commands& commands, Target target, size_t instances, size_t views);
-  void drawMaskedTiles(Commands& commands, Target target);
+  void bindRound(Commands& commands, Round round) const;
+  void cull(Commands& commands, Round round, size_t instances, size_t views) const;
+  // `drawTiles` dispatches the tile kernel.
+  void drawClusters(Commands& commands, Round round, const std::function<void()>& drawTiles) const;
 
   const Gpu& gpu_;
   gpu::Capacities capacities_{};
   size_t dirtyPages_ = 0;  // Whose tiles still have lists.
-  std::array<Ref<MTL::Buffer>, 6> lists_;
-  std::array<Ref<MTL::Buffer>, 2> heads_;
+  std::array<Ref<MTL::Buffer>, 7> lists_;
+  std::array<Ref<MTL::Buffer>, kRounds> heads_;
   Ref<MTL::Buffer> visibility_, counters_, hostCounters_;
 };
 

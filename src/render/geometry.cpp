@@ -141,7 +141,7 @@ void Geometry::placeMeshes(const Gpu& gpu, const Scene& scene) {
   if ((features_ & gpu::kFeatureExtras) != 0)
     extras_ = gpu.newBuffer(vertices * sizeof(gpu::VertexExtras), Memory::HostWrites, "the vertex colours");
   indices_ = gpu.newBuffer(clusters * kClusterIndices * sizeof(uint32_t), Memory::HostWrites, "the triangles");
-  clusterBounds_ = gpu.newBuffer(clusters * sizeof(gpu::Box), Memory::HostWrites, "the cluster bounds");
+  clusterBounds_ = gpu.newBuffer(clusters * sizeof(gpu::ClusterBounds), Memory::HostWrites, "the cluster bounds");
   meshRecords_ = gpu.newBuffer(meshes_.size() * sizeof(gpu::MeshRecord), Memory::HostWrites, "the meshes");
 }
 
@@ -168,11 +168,11 @@ void Geometry::writeVertices(const Mesh& mesh, MeshInfo& info) {
     attributes[i] = attributesOf(mesh, i);
     if (extras != nullptr) extras[i] = extrasOf(mesh, i);
   });
-  gpu::Box* boxes = contentsOf<gpu::Box>(clusterBounds_) + info.firstTriangle / gpu::kClusterSize;
-  for (size_t i = 0; i < info.clusterCount; ++i) {
-    boxes[i] = recentred(
-        boxAround(mesh.positions, std::span(info.clusters.indices).subspan(i * kClusterIndices, kClusterIndices)));
-  }
+  auto* clusters = contentsOf<gpu::ClusterBounds>(clusterBounds_) + info.firstTriangle / gpu::kClusterSize;
+  forEachIndex(info.clusterCount, kFineGrain / gpu::kClusterSize, [&](size_t i) {
+    const gpu::ClusterBounds bounds = clusterBoundsOf(mesh, std::span(info.clusters.indices).subspan(i * kClusterIndices, kClusterIndices));
+    clusters[i] = {recentred(bounds.box), bounds.triangleSide};
+  });
 }
 
 void Geometry::assignTriangleIds(const Gpu& gpu, const Scene& scene) {

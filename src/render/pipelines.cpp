@@ -28,9 +28,10 @@ struct KernelRow {
   uint32_t features;
 };
 
-constexpr std::array<KernelRow, 15> kKernels{{
+constexpr std::array<KernelRow, 16> kKernels{{
     {"cullInstances", 64, kFeatureShadowTarget},
     {"cullClusters", 64, kFeatureShadowTarget},
+    {"cullHiddenClusters", 64, kFeatureShadowTarget},
     {"setUpTriangles", kClusterSize, kMaskFeatures},
     {"binLargeTriangles", 32, kTileFeatures},
     {"drawTilesOnCpu", kCpuTileThreads, kTileFeatures},

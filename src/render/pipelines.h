@@ -12,6 +12,7 @@ namespace gnomon::render {
 enum class Kernel : uint8_t {
   CullInstances,
   CullClusters,
+  CullHiddenClusters,
   SetUpTriangles,
   BinLargeTriangles,
   DrawTilesOnCpu,

@@ -3,8 +3,11 @@
 
 // Larger boxes nearly always touch a wanted page, so looking is not worth the loads.
 constant int kMostPagesTested = kOnCpu ? 96 : 24;
+// In texels.
+constant float kLargeCasterSide = 48;
+constant uint kClustersPerGroup = 64;
 
-static bool touchesWantedPage(thread const RasterTarget& target, uint view, ClipMatrix clip, Box box) {
+static bool touchesWantedPage(thread const RasterTarget& target, uint view, ClipMatrix clip, Box box, bool testsFloors = false) {
   const PixelRect wanted = wantedRect(target, view);
   const float2 centre = 0.5 * float2(target.views[view].size);
   if (!mayShow(clip, box, float2(wanted.from) - centre, float2(wanted.to + 1) - centre)) return false;
@@ -16,7 +19,7 @@ static bool touchesWantedPage(thread const RasterTarget& target, uint view, Clip
   const PixelRect covered = {int2(max(min(low / w.x, low / w.y) + centre, float2(wanted.from))),
                              int2(min(max(high / w.x, high / w.y) + centre, float2(wanted.to)))};
   const PixelRect pages = covered.shrunk(kPageShift);
-  const PageTable table = pageTableOf(target, view);
+  const PageTable table = pageTableOf(target, view, greatest(clip.z, box) / w.x, testsFloors);
   bool found = pages.area() > kMostPagesTested;
   for (int y = pages.from.y; y <= pages.to.y && !found; ++y) {
     for (int x = pages.from.x; x <= pages.to.x; ++x) found |= wantedPage(target, table, int2(x, y)) != kNone;
@@ -24,12 +27,26 @@ static bool touchesWantedPage(thread const RasterTarget& target, uint view, Clip
   return found;
 }
 
-// Cuts a run of triangles into items of at most this size.
-static void emit(device WorkList& list, device ClusterItem* items, uint capacity, ClusterItem run, uint size) {
-  const uint count = (run.triangleCount + size - 1) / size;
-  const uint first = append(list, count, capacity);
-  for (uint i = 0; i < count && first + i < capacity; ++i) {
-    items[first + i] = {run.instance, run.view, run.firstTriangle + i * size, min(size, run.triangleCount - i * size)};
+static void push(device WorkList& list, device ClusterItem* items, uint capacity, ClusterItem item, uint itemsPerGroup = 1) {
+  const uint slot = append(list, 1, capacity, itemsPerGroup);
+  if (slot < capacity) items[slot] = item;
+}
+
+// The part of a run that starts after `skipped` triangles.
+static ClusterItem partOf(ClusterItem run, uint skipped, uint size) {
+  return {run.instance, run.view, run.firstTriangle + skipped, min(run.triangleCount - skipped, size)};
+}
+
+// Shadow maps get their large casters first. Roofs and walls then hide much of the rest before it is set up.
+static void listCluster(thread const Geometry& geometry, thread const RasterTarget& target, thread const RasterLists& lists, ClusterItem cluster, ClipMatrix clip) {
+  constant Capacities& capacity = target.frame.capacity;
+  device const InstanceRecord& instance = geometry.instances[cluster.instance];
+  device const ClusterBounds& bounds = geometry.clusterBounds[cluster.firstTriangle / kClusterSize];
+  const float texel = target.views[cluster.view].texelSize * least(clip.w, bounds.box);
+  if (!kToShadowMap || (bounds.triangleSide * instance.largestScale > kLargeCasterSide * texel && (instance.flags & kMasked) == 0)) {
+    push(lists.counters.clusters, lists.clusters, capacity.clusters, cluster);
+  } else {
+    push(lists.counters.postponed, lists.postponed, capacity.postponed, cluster, kClustersPerGroup);
   }
 }
 
@@ -52,9 +69,12 @@ kernel void cullInstances(Geometry geometry, RasterTarget target, RasterLists li
       device const Lod& lod = mesh.lods[chooseLod(mesh, clip, target.views[view].texelSize, instance.largestScale)];
       const ClusterItem run = {item.x, view, lod.firstTriangle, lod.triangleCount};
       if (lod.triangleCount <= 4 * kClusterSize) {
-        emit(lists.counters.clusters, lists.clusters, capacity.clusters, run, kClusterSize);
+        for (uint skipped = 0; skipped < run.triangleCount; skipped += kClusterSize) listCluster(geometry, target, lists, partOf(run, skipped, kClusterSize), clip);
       } else {
-        emit(lists.counters.batches, lists.batches, capacity.batches, run, 64 * kClusterSize);
+        const uint size = kClustersPerGroup * kClusterSize;
+        const uint count = (run.triangleCount + size - 1) / size;
+        const uint first = append(lists.counters.batches, count, capacity.batches);
+        for (uint k = 0; k < count && first + k < capacity.batches; ++k) lists.batches[first + k] = partOf(run, k * size, size);
       }
     }
   }
@@ -69,12 +89,23 @@ kernel void cullClusters(Geometry geometry, RasterTarget target, RasterLists lis
   const uint skipped = worker.lane() * kClusterSize;
   if (skipped >= batch.triangleCount) return;
 
-  const uint firstTriangle = batch.firstTriangle + skipped;
+  const ClusterItem cluster = partOf(batch, skipped, kClusterSize);
   const ClipMatrix clip = meshToClip(target.views[batch.view], geometry.instances[batch.instance]);
-  if (!touchesWantedPage(target, batch.view, clip, geometry.clusterBounds[firstTriangle / kClusterSize])) return;
-  const uint slot = append(lists.counters.clusters, 1, capacity.clusters);
-  if (slot < capacity.clusters) {
-    lists.clusters[slot] = {batch.instance, batch.view, firstTriangle,
-                            min(batch.triangleCount - skipped, uint(kClusterSize))};
+  if (touchesWantedPage(target, batch.view, clip, geometry.clusterBounds[cluster.firstTriangle / kClusterSize].box)) {
+    listCluster(geometry, target, lists, cluster, clip);
+  }
+}
+
+// Each thread takes a postponed cluster, and lists it unless the large casters hide it.
+[[max_total_threads_per_threadgroup(kClustersPerGroup)]]
+kernel void cullHiddenClusters(Geometry geometry, RasterTarget target, RasterLists lists, device const RasterCounters& earlier [[buffer(kSlotPass)]], Worker worker) {
+  constant Capacities& capacity = target.frame.capacity;
+  const uint item = worker.item() * kClustersPerGroup + worker.lane();
+  if (item == 0) target.demand.hasFloors = 1;
+  if (item >= min(earlier.postponed.count, capacity.postponed)) return;
+  const ClusterItem cluster = lists.postponed[item];
+  const ClipMatrix clip = meshToClip(target.views[cluster.view], geometry.instances[cluster.instance]);
+  if (touchesWantedPage(target, cluster.view, clip, geometry.clusterBounds[cluster.firstTriangle / kClusterSize].box, true)) {
+    push(lists.counters.clusters, lists.clusters, capacity.clusters, cluster);
   }
 }

@@ -18,7 +18,7 @@ struct Geometry {
   device const packed_uint3* indices [[buffer(kSlotIndices)]];
   device const InstanceRecord* instances [[buffer(kSlotInstances)]];
   device const MeshRecord* meshes [[buffer(kSlotMeshes)]];
-  device const Box* clusterBounds [[buffer(kSlotClusterBounds)]];
+  device const ClusterBounds* clusterBounds [[buffer(kSlotClusterBounds)]];
   device const Owner* owners [[buffer(kSlotOwners)]];
   device const MaterialRecord* materials [[buffer(kSlotMaterials)]];
   device const uchar* maskTexels [[buffer(kSlotMaskTexels)]];

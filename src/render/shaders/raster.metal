@@ -11,9 +11,9 @@ constant int kMostThreadTiles = kOnCpu ? 48 : 12;
 // A threadgroup takes this many pages of a large triangle's bounds.
 constant int kPagesPerChunk = 32;
 
-static void drawSmall(thread const Geometry& geometry, thread const RasterTarget& target, uint view,
-                      thread const TriangleRecord& record, PixelRect rect) {
-  const PageTable table = pageTableOf(target, view);
+static void drawSmall(thread const Geometry& geometry, thread const RasterTarget& target, PageTable table, thread const TriangleRecord& record, PixelRect rect) {
+  // For one pixel, the depth test costs no more.
+  table.testsFloors = false;
   const Edges edges = edgesAt(record.outline, rect.from);
   const int width = rect.size().x;
   const float inverseWidth = 1.0 / width;
@@ -80,10 +80,8 @@ static bool addToTile(thread const RasterTarget& target, thread const RasterList
   return true;
 }
 
-static void addToTiles(thread const RasterTarget& target, thread const RasterLists& lists, thread const Binner& binner,
-                       uint view) {
+static void addToTiles(thread const RasterTarget& target, thread const RasterLists& lists, thread const Binner& binner, PageTable table) {
   const PixelRect tiles = binner.rect.shrunk(kTileShift);
-  const PageTable table = pageTableOf(target, view);
   uint node = reserve(lists.counters.nodes, tiles.area());
   if (node + tiles.area() > target.frame.capacity.nodes) return;
   int2 tile = tiles.from;
@@ -95,10 +93,10 @@ static void addToTiles(thread const RasterTarget& target, thread const RasterLis
 }
 
 // Lets a triangle go before anything is stored for it. Most of a map's pages are not wanted.
-static bool touchesWantedCorner(thread const RasterTarget& target, uint view, PixelRect rect) {
+static bool touchesWantedCorner(thread const RasterTarget& target, PageTable table, PixelRect rect) {
   const PixelRect pages = rect.shrunk(kPageShift);
   if (!kToShadowMap || any(pages.size() > 2)) return true;
-  const PageTable table = pageTableOf(target, view);
+  if (all(pages.from == pages.to)) return wantedPage(target, table, pages.from) != kNone;
   return (wantedPage(target, table, pages.from) & wantedPage(target, table, int2(pages.to.x, pages.from.y)) &
           wantedPage(target, table, int2(pages.from.x, pages.to.y)) & wantedPage(target, table, pages.to)) != kNone;
 }
@@ -196,18 +194,18 @@ kernel void setUpTriangles(Geometry geometry, RasterTarget target, RasterLists l
 
   TriangleRecord record;
   const PixelRect rect = setUp(target, geometry.instances[cluster.instance], cluster.view, triangle, corners, record);
-  if (rect.isEmpty() || !touchesWantedCorner(target, cluster.view, rect)) return;
+  const PageTable table = pageTableOf(target, cluster.view, record.outline.nearest);
+  if (rect.isEmpty() || !touchesWantedCorner(target, table, rect)) return;
   const PixelRect whole = pixelBounds(record.outline);
   const int mostPixels = record.outline.maskedMaterial != kNone ? kMostSmallMaskedPixels : kMostSmallPixels;
   if (all(whole.size() <= mostPixels) && whole.area() <= mostPixels) {
-    drawSmall(geometry, target, cluster.view, record, rect);
+    drawSmall(geometry, target, table, record, rect);
     return;
   }
   const uint index = storeRecord(target, lists, record);
   if (index == kNone) return;
   if (rect.shrunk(kTileShift).area() <= kMostThreadTiles) {
-    addToTiles(target, lists, {overlapTest(record.outline), rect, index, record.outline.maskedMaterial != kNone},
-               cluster.view);
+    addToTiles(target, lists, {overlapTest(record.outline), rect, index, record.outline.maskedMaterial != kNone}, table);
   } else {
     deferLarge(target, lists, cluster.view, index, rect);
   }
@@ -228,7 +226,7 @@ kernel void binLargeTriangles(RasterTarget target, RasterLists lists, Worker wor
   const int2 position = pages.from + int2(index - row * pages.size().x, row);
   uint page = kNone;
   if (index < pages.area() && test.touches(position << kPageShift, kPageSize)) {
-    page = wantedPage(target, pageTableOf(target, item.view), position);
+    page = wantedPage(target, pageTableOf(target, item.view, outline.nearest), position);
   }
 
   uint sources = lanesWhere(page != kNone);

@@ -29,8 +29,8 @@ struct RasterTarget {
   constant Frame& frame [[buffer(kSlotFrame)]];
   device const View* views [[buffer(kSlotViews)]];
   device const uint* table [[buffer(kSlotPageTable)]];
-  device const Page* pages [[buffer(kSlotPages)]];
-  device const Demand& demand [[buffer(kSlotDemand)]];
+  device Page* pages [[buffer(kSlotPages)]];
+  device Demand& demand [[buffer(kSlotDemand)]];
   device const ViewDemand* viewDemands [[buffer(kSlotViewDemands)]];
   device uint* pool [[buffer(kSlotPool)]];
   device ulong* visibility [[buffer(kSlotVisibility)]];
@@ -40,6 +40,7 @@ struct RasterLists {
   device RasterCounters& counters [[buffer(kSlotCounters)]];
   device ClusterItem* batches [[buffer(kSlotBatches)]];
   device ClusterItem* clusters [[buffer(kSlotClusters)]];
+  device ClusterItem* postponed [[buffer(kSlotPostponed)]];
   device uint2* masked [[buffer(kSlotMasked)]];  // A tile's index, then the same as a node.
   device LargeItem* large [[buffer(kSlotLarge)]];
   device TriangleRecord* records [[buffer(kSlotRecords)]];
@@ -55,14 +56,21 @@ inline PixelRect wantedRect(thread const RasterTarget& target, uint view) {
           (int2(demand.end[0], demand.end[1]) << kPageShift) - 1};
 }
 
-// One view's part of the table.
+// One view's part of the table, as something no nearer than a given depth sees it.
 struct PageTable {
   uint firstEntry;
   int pagesPerRow;
+  bool testsFloors;
+  float nearest;
 };
 
-inline PageTable pageTableOf(thread const RasterTarget& target, uint view) {
-  return {target.views[view].firstEntry, pagesPerRow(target.views[view].size)};
+inline PageTable pageTableOf(thread const RasterTarget& target, uint view, float nearest, bool testsFloors) {
+  // The margin covers rounding, so that what is skipped could not have changed a texel.
+  return {target.views[view].firstEntry, pagesPerRow(target.views[view].size), testsFloors, nearest * (1 + 1e-5)};
+}
+
+inline PageTable pageTableOf(thread const RasterTarget& target, uint view, float nearest) {
+  return pageTableOf(target, view, nearest, kToShadowMap && target.demand.hasFloors != 0);
 }
 
 // Where a page of a view is kept, or kNone when it is not to be drawn.
@@ -70,7 +78,9 @@ inline uint wantedPage(thread const RasterTarget& target, PageTable table, int2 
   const uint index = position.y * table.pagesPerRow + position.x;
   if (!kToShadowMap) return index;
   const uint page = target.table[table.firstEntry + index];
-  return page >= target.frame.shadows.firstFreshPage ? page : uint(kNone);
+  bool wanted = page >= target.frame.shadows.firstFreshPage;
+  if (table.testsFloors && wanted) wanted = table.nearest >= as_type<float>(~target.pages[page].invertedFloor);
+  return wanted ? page : uint(kNone);
 }
 
 // Among the tiles that this frame draws.

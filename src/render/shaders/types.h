@@ -105,6 +105,7 @@ enum BufferSlot : uint32_t {
   kSlotCounters = kSlotFirstScratch,
   kSlotBatches,
   kSlotClusters,
+  kSlotPostponed,
   kSlotMasked,
   kSlotLarge,
   kSlotRecords,
@@ -154,6 +155,11 @@ struct VertexExtras {
 struct Box {
   simd_float3 centre;
   simd_float3 halfSize;
+};
+
+struct ClusterBounds {
+  Box box;
+  float triangleSide;  // Of a square with its triangles' mean area.
 };
 
 // Levels of detail start on a cluster boundary.
@@ -287,7 +293,7 @@ struct ShadowTuning {
 };
 
 struct Capacities {
-  uint32_t batches, clusters, masked, large, records, nodes;
+  uint32_t batches, clusters, postponed, masked, large, records, nodes;
 };
 
 struct Frame {
@@ -324,7 +330,7 @@ struct WorkList {
 };
 
 struct RasterCounters {
-  WorkList batches, clusters, masked, large;
+  WorkList batches, clusters, postponed, masked, large;
   uint32_t records, nodes;
 };
 
@@ -338,11 +344,13 @@ struct ViewDemand {
 struct Demand {
   WorkList tiles;
   uint32_t activeViews;
+  uint32_t hasFloors;  // The large casters are drawn.
 };
 
 struct Page {
   uint32_t view;
   uint32_t x, y;
+  uint32_t invertedFloor;  // The bits of its least depth. A caster below that is hidden.
 };
 
 // Where the pages of one of the last frame's views lie now.
