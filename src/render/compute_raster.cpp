@@ -29,7 +29,8 @@ constexpr std::array<ListRow, 7> kLists{{
      1 << 17},
     {gpu::kSlotClusters, sizeof(gpu::ClusterItem), &Capacities::clusters, offsetof(RasterCounters, clusters) + kCount,
      1 << 19},
-    {gpu::kSlotPostponed, sizeof(gpu::ClusterItem), &Capacities::postponed, offsetof(RasterCounters, postponed) + kCount, 1 << 19},
+    {gpu::kSlotPostponed, sizeof(gpu::ClusterItem), &Capacities::postponed,
+     offsetof(RasterCounters, postponed) + kCount, 1 << 19},
     {gpu::kSlotMasked, sizeof(simd_uint2), &Capacities::masked, offsetof(RasterCounters, masked) + kCount, 1 << 20},
     {gpu::kSlotLarge, sizeof(gpu::LargeItem), &Capacities::large, offsetof(RasterCounters, large) + kCount, 1 << 18},
     {gpu::kSlotRecords, sizeof(gpu::TriangleRecord), &Capacities::records, offsetof(RasterCounters, records), 1 << 19},
@@ -80,7 +81,8 @@ void ComputeRaster::bindRound(Commands& commands, Round round) const {
 void ComputeRaster::cull(Commands& commands, Round round, size_t instances, size_t views) const {
   bindRound(commands, round);
   const size_t columns = std::max<size_t>(divideUp(instances, threadsPerGroup(Kernel::CullInstances)), 1);
-  commands.dispatch(Kernel::CullInstances, MTL::Size(columns, std::min(views, divideUp(kMostCullingGroups, columns)), 1));
+  commands.dispatch(Kernel::CullInstances,
+                    MTL::Size(columns, std::min(views, divideUp(kMostCullingGroups, columns)), 1));
   commands.dispatchList(Kernel::CullClusters, counters_, round * kCounterStride + offsetof(RasterCounters, batches));
 }
 
@@ -93,7 +95,8 @@ void ComputeRaster::drawClusters(Commands& commands, Round round, const std::fun
   commands.beginPass(round == kPicture ? "tiles" : "shadow tiles");
   drawTiles();
   if (round != kLargeCasters && (commands.features & (gpu::kFeatureMasks | gpu::kFeatureCpu)) == gpu::kFeatureMasks) {
-    commands.dispatchList(Kernel::DrawMaskedTiles, counters_, counters + offsetof(RasterCounters, masked), Order::Alongside);
+    commands.dispatchList(Kernel::DrawMaskedTiles, counters_, counters + offsetof(RasterCounters, masked),
+                          Order::Alongside);
   }
 }
 
@@ -103,7 +106,9 @@ void ComputeRaster::drawPicture(Commands& commands, const Targets& targets, size
 }
 
 void ComputeRaster::drawShadows(Commands& commands, const PagePool& pool, size_t instances, size_t views) {
-  const auto drawTiles = [&] { commands.dispatchList(tileKernel(commands.features), pool.demand(), offsetof(gpu::Demand, tiles)); };
+  const auto drawTiles = [&] {
+    commands.dispatchList(tileKernel(commands.features), pool.demand(), offsetof(gpu::Demand, tiles));
+  };
   commands.features |= gpu::kFeatureShadowTarget;
   cull(commands, kLargeCasters, instances, views);
   drawClusters(commands, kLargeCasters, drawTiles);
@@ -116,7 +121,9 @@ void ComputeRaster::drawShadows(Commands& commands, const PagePool& pool, size_t
   commands.features &= ~gpu::kFeatureShadowTarget;
 }
 
-void ComputeRaster::readCounters(Commands& commands) { commands.copy(counters_, hostCounters_, kRounds * kCounterStride); }
+void ComputeRaster::readCounters(Commands& commands) {
+  commands.copy(counters_, hostCounters_, kRounds * kCounterStride);
+}
 
 ComputeRaster::Outcome ComputeRaster::end(size_t drawnPages) {
   dirtyPages_ = drawnPages;
@@ -124,8 +131,8 @@ ComputeRaster::Outcome ComputeRaster::end(size_t drawnPages) {
   Outcome outcome = Outcome::Complete;
   for (const ListRow& row : kLists) {
     size_t wanted = 0;
-    for (size_t round = 0; round < kRounds; ++round) wanted = std::max<size_t>(wanted, words[(round * kCounterStride + row.countOffset) / 4]);
-    if (getenv("DBG")) fprintf(stderr, "%u/%u%c", words[(256+row.countOffset) / 4], words[(512 + row.countOffset) / 4], row.slot == gpu::kSlotNodes ? 10 : 32); //DBG
+    for (size_t round = 0; round < kRounds; ++round)
+      wanted = std::max<size_t>(wanted, words[(round * kCounterStride + row.countOffset) / 4]);
     uint32_t& capacity = capacities_.*row.capacity;
     if (wanted <= capacity) continue;
     const bool dispatched = row.countOffset < offsetof(RasterCounters, records);

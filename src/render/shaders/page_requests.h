@@ -21,7 +21,11 @@ inline void allocatePage(thread const PageRequests& requests, uint view, uint en
   if (page >= tuning.pageCapacity) return;
   cover(requests.demand.tiles, first, first + kTilesPerPage);
   fetchMax(requests.table[entry], page);
-  requests.pages[page] = {view, position.x, position.y, 0};
+  device Page& record = requests.pages[page];
+  record.view = view;
+  record.x = position.x;
+  record.y = position.y;
+  record.invertedFloor = 0;
 
   device ViewDemand& demand = requests.viewDemands[view];
   fetchMax(demand.invertedMin[0], ~position.x);

@@ -11,7 +11,8 @@ constant int kMostThreadTiles = kOnCpu ? 48 : 12;
 // A threadgroup takes this many pages of a large triangle's bounds.
 constant int kPagesPerChunk = 32;
 
-static void drawSmall(thread const Geometry& geometry, thread const RasterTarget& target, PageTable table, thread const TriangleRecord& record, PixelRect rect) {
+static void drawSmall(thread const Geometry& geometry, thread const RasterTarget& target, PageTable table,
+                      thread const TriangleRecord& record, PixelRect rect) {
   // For one pixel, the depth test costs no more.
   table.testsFloors = false;
   const Edges edges = edgesAt(record.outline, rect.from);
@@ -61,6 +62,7 @@ struct Binner {
   PixelRect rect;
   uint record;
   bool masked;
+  PageTable table;
 };
 
 // Returns whether the node was used.
@@ -69,6 +71,8 @@ static bool addToTile(thread const RasterTarget& target, thread const RasterList
   const uint blocks = touchedBlocks(binner.test, binner.rect, tile);
   if (blocks == 0 || page == kNone) return false;
   const uint index = tileIndex(target, page, tile);
+  if (binner.table.testsFloors && binner.table.nearest < target.pages[page].tileFloors[index % kTilesPerPage])
+    return false;
   const uint link = binner.record | blocks << kBlockBitsShift;
   if (kSpreadsMasks && binner.masked) {
     const uint slot = append(lists.counters.masked, 1, target.frame.capacity.masked, kMaskedTilesPerGroup);
@@ -80,13 +84,15 @@ static bool addToTile(thread const RasterTarget& target, thread const RasterList
   return true;
 }
 
-static void addToTiles(thread const RasterTarget& target, thread const RasterLists& lists, thread const Binner& binner, PageTable table) {
+static void addToTiles(thread const RasterTarget& target, thread const RasterLists& lists,
+                       thread const Binner& binner) {
   const PixelRect tiles = binner.rect.shrunk(kTileShift);
   uint node = reserve(lists.counters.nodes, tiles.area());
   if (node + tiles.area() > target.frame.capacity.nodes) return;
   int2 tile = tiles.from;
   for (int i = 0; i < tiles.area(); ++i) {
-    const uint page = wantedPage(target, table, tile >> (kPageShift - kTileShift));
+    const uint page = wantedPage(target, {binner.table.firstEntry, binner.table.pagesPerRow, false, 0},
+                                 tile >> (kPageShift - kTileShift));
     node += addToTile(target, lists, binner, node, page, tile) ? 1 : 0;
     tile = tile.x == tiles.to.x ? int2(tiles.from.x, tile.y + 1) : int2(tile.x + 1, tile.y);
   }
@@ -205,7 +211,8 @@ kernel void setUpTriangles(Geometry geometry, RasterTarget target, RasterLists l
   const uint index = storeRecord(target, lists, record);
   if (index == kNone) return;
   if (rect.shrunk(kTileShift).area() <= kMostThreadTiles) {
-    addToTiles(target, lists, {overlapTest(record.outline), rect, index, record.outline.maskedMaterial != kNone}, table);
+    addToTiles(target, lists,
+               {overlapTest(record.outline), rect, index, record.outline.maskedMaterial != kNone, table});
   } else {
     deferLarge(target, lists, cluster.view, index, rect);
   }
@@ -224,9 +231,10 @@ kernel void binLargeTriangles(RasterTarget target, RasterLists lists, Worker wor
   const int index = item.chunk * kPagesPerChunk + worker.lane();
   const int row = int((index + 0.5) / pages.size().x);
   const int2 position = pages.from + int2(index - row * pages.size().x, row);
+  const PageTable table = pageTableOf(target, item.view, outline.nearest);
   uint page = kNone;
   if (index < pages.area() && test.touches(position << kPageShift, kPageSize)) {
-    page = wantedPage(target, pageTableOf(target, item.view, outline.nearest), position);
+    page = wantedPage(target, table, position);
   }
 
   uint sources = lanesWhere(page != kNone);
@@ -240,7 +248,8 @@ kernel void binLargeTriangles(RasterTarget target, RasterLists lists, Worker wor
     const uint sourcePage = simd_broadcast(page, source);
     for (uint i = worker.simdLane; i < kTilesPerPage; i += worker.simdWidth) {
       const int2 tile = firstTile + int2(i % kTilesPerPageSide, i / kTilesPerPageSide);
-      addToTile(target, lists, {test, rect, item.record, outline.maskedMaterial != kNone}, node + i, sourcePage, tile);
+      addToTile(target, lists, {test, rect, item.record, outline.maskedMaterial != kNone, table}, node + i, sourcePage,
+                tile);
     }
   }
 }

@@ -34,7 +34,9 @@ kernel void keepPages(PageRequests requests, device const ViewMove* moves [[buff
   if (page.view == kNone) return;
   const ViewMove move = moves[page.view];
   const int2 position = int2(page.x, page.y) + int2(move.shiftX, move.shiftY);
-  page = {uint(kNone), uint(position.x), uint(position.y), 0};
+  page.view = kNone;
+  page.x = position.x;
+  page.y = position.y;
   if (move.view == kNone) return;
   const MapLevel level = openLevel(requests.views[move.view], MapPoint{});
   if (level.holds(position * int(kPageSize))) {

@@ -187,7 +187,10 @@ static void drawTile(thread const Geometry& geometry, thread const RasterTarget&
       drawn = true;
     }
   }
-  if (kToShadowMap && simd_is_first()) fetchMax(target.pages[tile.page].invertedFloor, ~as_type<uint>(farthest));
+  if (kToShadowMap && target.demand.hasFloors == 0 && simd_is_first()) {
+    fetchMax(target.pages[tile.page].invertedFloor, ~as_type<uint>(farthest));
+    target.pages[tile.page].tileFloors[item % kTilesPerPage] = farthest;
+  }
   if (!drawn) return;
   forEach<kBlocks>(
       [&](uint i) { storeColumn<kBlocks == 1>(target, columns[i], tile, topOf(firstBlock + i, worker.lane())); });

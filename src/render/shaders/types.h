@@ -350,7 +350,8 @@ struct Demand {
 struct Page {
   uint32_t view;
   uint32_t x, y;
-  uint32_t invertedFloor;  // The bits of its least depth. A caster below that is hidden.
+  uint32_t invertedFloor;           // The bits of its least depth. A caster below that is hidden.
+  float tileFloors[kTilesPerPage];  // The same for each tile, as plain depths.
 };
 
 // Where the pages of one of the last frame's views lie now.
