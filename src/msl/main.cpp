@@ -179,7 +179,8 @@ int exitCodeOf(std::span<const char* const> arguments) {
 }  // namespace gnomon::msl
 
 // Clang's headers poison the spare memory of its arenas, and its uninstrumented libraries hand that out as it is.
-extern "C" const char* __asan_default_options() { return "allow_user_poisoning=0"; }
+// They also replace the thread's signal stack, which the sanitizer would then try to unmap.
+extern "C" const char* __asan_default_options() { return "allow_user_poisoning=0:use_sigaltstack=0"; }
 
 int main(int argc, char** argv) {
   int code = 0;

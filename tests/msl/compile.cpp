@@ -16,7 +16,10 @@ Outcome Project::run(const std::string& arguments) const {
   const std::string command =
       fmt::format("cd '{}' && '{}' >.output 2>.errors {}", path().string(), COMPILER, arguments);
   const int status = std::system(command.c_str());
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, readText(*this / ".output"), readText(*this / ".errors")};
+  const std::string errors = readText(*this / ".errors");
+  // A sanitizer's exit code is that of an ordinary error.
+  const bool crashed = !WIFEXITED(status) || errors.find("Sanitizer") != std::string::npos;
+  return {crashed ? -1 : WEXITSTATUS(status), readText(*this / ".output"), errors};
 }
 
 metallib::Library Project::load(const std::string& name) const { return loadLibrary(*this / name); }
