@@ -191,7 +191,8 @@ void Commands::finish() {
       timespec t;
       clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &t);
       double now = t.tv_sec * 500. + t.tv_nsec * 5e-7;
-      entry->milliseconds += now - last;
+      if (getenv("CPUT")) { static double last; timespec t; clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &t); double now = t.tv_sec * 500. + t.tv_nsec * 5e-7; entry->milliseconds += now - last; last = now; continue; } //DBG
+    entry->milliseconds += now - last;
       last = now;
       continue;
     }  // DBG

@@ -41,13 +41,16 @@ struct Receiver {
   bool closed;
 };
 
+// Features up to this size get no finer texels.
+constant float kUnrefinedPixels = 48;
+
 // A receiver is stored as this word and the bits of its depth.
 inline uint2 packReceiver(constant Frame& frame, PixelRay ray, float depth, float3 normal, InstanceRecord instance) {
   const float pixelSize = ray.w * frame.pixelSize;
   const uint2 square = uint2(toOctahedral(normal) * 2047 + 2047.5);
   // Small curved things turn away from the light everywhere. Refining for them would cost many pages and show nothing.
   const uint refinement =
-      uint(63 * saturate((instance.featureSize / (kPageSize * pixelSize) - 1) / (kMostRefinement - 1)));
+      uint(63 * saturate((sqrt(instance.featureSize / (kUnrefinedPixels * pixelSize)) - 1) / (kMostRefinement - 1)));
   const uint simplified = instance.firstLodError <= 4 * kLodTolerance * pixelSize;
   const uint closed = (instance.flags & kClosed) != 0;
   return uint2(square.x | square.y << 12 | refinement << 24 | simplified << 30 | closed << 31, as_type<uint>(depth));

@@ -189,7 +189,8 @@ static void drawTile(thread const Geometry& geometry, thread const RasterTarget&
   }
   if (kToShadowMap && target.demand.hasFloors == 0 && simd_is_first()) {
     fetchMax(target.pages[tile.page].invertedFloor, ~as_type<uint>(farthest));
-    target.pages[tile.page].tileFloors[item % kTilesPerPage] = farthest;
+    // A narrower SIMD group knows only its own part of the tile.
+    target.pages[tile.page].tileFloors[item % kTilesPerPage] = worker.simdWidth * kBlocks >= kGpuTileThreads ? farthest : 0.0;
   }
   if (!drawn) return;
   forEach<kBlocks>(

@@ -46,7 +46,7 @@ enum : uint32_t { kGridWidth = 64, kMostGridRows = 65535 };
 GNOMON_CONSTANT float kLodTolerance = 0.5F;
 
 // Where the light grazes a surface, its texels may be this much finer than its pixels.
-GNOMON_CONSTANT float kMostRefinement = 2;
+GNOMON_CONSTANT float kMostRefinement = 6;
 
 // Bits of the one function constant that specialises every shader.
 enum Feature : uint32_t {
