@@ -124,7 +124,8 @@ MTL::ComputeCommandEncoder* Commands::prepareDispatch(Kernel kernel, Order order
 
 void Commands::dispatch(Kernel kernel, MTL::Size threadgroups) {
   if (threadgroups.width * threadgroups.height == 0) return;
-  prepareDispatch(kernel, Order::After)->dispatchThreadgroups(threadgroups, MTL::Size(threadsPerGroup(kernel), 1, 1));
+  prepareDispatch(kernel, Order::After)
+      ->dispatchThreadgroups(threadgroups, MTL::Size(threadsPerGroup(kernel, features), 1, 1));
 }
 
 void Commands::dispatchItems(Kernel kernel, size_t count) {
@@ -132,7 +133,8 @@ void Commands::dispatchItems(Kernel kernel, size_t count) {
 }
 
 void Commands::dispatchList(Kernel kernel, const Ref<MTL::Buffer>& buffer, size_t offset, Order order) {
-  prepareDispatch(kernel, order)->dispatchThreadgroups(buffer.get(), offset, MTL::Size(threadsPerGroup(kernel), 1, 1));
+  prepareDispatch(kernel, order)
+      ->dispatchThreadgroups(buffer.get(), offset, MTL::Size(threadsPerGroup(kernel, features), 1, 1));
 }
 
 MTL::BlitCommandEncoder* Commands::blit() {
@@ -191,8 +193,7 @@ void Commands::finish() {
       timespec t;
       clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &t);
       double now = t.tv_sec * 500. + t.tv_nsec * 5e-7;
-      if (getenv("CPUT")) { static double last; timespec t; clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &t); double now = t.tv_sec * 500. + t.tv_nsec * 5e-7; entry->milliseconds += now - last; last = now; continue; } //DBG
-    entry->milliseconds += now - last;
+      entry->milliseconds += now - last;
       last = now;
       continue;
     }  // DBG

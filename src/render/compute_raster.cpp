@@ -57,7 +57,7 @@ void ComputeRaster::begin(Commands& commands, const Targets& targets, const Page
     if (!gpu_.reserve(buffer, bytes, Memory::Device, purpose)) commands.clear(buffer, bytes);
   };
   zeroed(counters_, kRounds * kCounterStride, "the rasteriser's counters");
-  const size_t tileBytes = threadsPerGroup(tileKernel(commands.features)) * sizeof(uint32_t);
+  const size_t tileBytes = threadsPerGroup(Kernel::DrawTiles, commands.features) * sizeof(uint32_t);
   const size_t pageBytes = gpu::kTilesPerPage * tileBytes;
   zeroed(heads_[kPicture], tileCount(targets) * tileBytes, "the picture's tiles");
   for (const Round round : {kLargeCasters, kOtherCasters}) {
@@ -80,7 +80,8 @@ void ComputeRaster::bindRound(Commands& commands, Round round) const {
 
 void ComputeRaster::cull(Commands& commands, Round round, size_t instances, size_t views) const {
   bindRound(commands, round);
-  const size_t columns = std::max<size_t>(divideUp(instances, threadsPerGroup(Kernel::CullInstances)), 1);
+  const size_t columns =
+      std::max<size_t>(divideUp(instances, threadsPerGroup(Kernel::CullInstances, commands.features)), 1);
   commands.dispatch(Kernel::CullInstances,
                     MTL::Size(columns, std::min(views, divideUp(kMostCullingGroups, columns)), 1));
   commands.dispatchList(Kernel::CullClusters, counters_, round * kCounterStride + offsetof(RasterCounters, batches));
@@ -102,13 +103,11 @@ void ComputeRaster::drawClusters(Commands& commands, Round round, const std::fun
 
 void ComputeRaster::drawPicture(Commands& commands, const Targets& targets, size_t instances) {
   cull(commands, kPicture, instances, 1);
-  drawClusters(commands, kPicture, [&] { commands.dispatchItems(tileKernel(commands.features), tileCount(targets)); });
+  drawClusters(commands, kPicture, [&] { commands.dispatchItems(Kernel::DrawTiles, tileCount(targets)); });
 }
 
 void ComputeRaster::drawShadows(Commands& commands, const PagePool& pool, size_t instances, size_t views) {
-  const auto drawTiles = [&] {
-    commands.dispatchList(tileKernel(commands.features), pool.demand(), offsetof(gpu::Demand, tiles));
-  };
+  const auto drawTiles = [&] { commands.dispatchList(Kernel::DrawTiles, pool.demand(), offsetof(gpu::Demand, tiles)); };
   commands.features |= gpu::kFeatureShadowTarget;
   cull(commands, kLargeCasters, instances, views);
   drawClusters(commands, kLargeCasters, drawTiles);

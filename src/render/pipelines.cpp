@@ -26,16 +26,18 @@ struct KernelRow {
   const char* name;
   uint32_t threads;
   uint32_t features;
+  const char* cpuName = nullptr;  // Of a form with kCpuTileThreads threads.
+
+  bool takesCpuForm(uint32_t wanted) const { return cpuName != nullptr && (wanted & kFeatureCpu) != 0; }
 };
 
-constexpr std::array<KernelRow, 16> kKernels{{
+constexpr std::array<KernelRow, 15> kKernels{{
     {"cullInstances", 64, kFeatureShadowTarget},
     {"cullClusters", 64, kFeatureShadowTarget},
     {"cullHiddenClusters", 64, kFeatureShadowTarget},
     {"setUpTriangles", kClusterSize, kMaskFeatures},
-    {"binLargeTriangles", 32, kTileFeatures},
-    {"drawTilesOnCpu", kCpuTileThreads, kTileFeatures},
-    {"drawTilesOnGpu", kGpuTileThreads, kFeatureShadowTarget},
+    {"binLargeTriangles", kGpuTileThreads, kTileFeatures, "binLargeTrianglesOnCpu"},
+    {"drawTiles", kGpuTileThreads, kTileFeatures, "drawTilesOnCpu"},
     {"drawMaskedTiles", kMaskedTileThreads, kTileFeatures},
     {"listTextureSets", 64, 0},
     {"evaluateSurfaces", 64, kMaterialFeatures | kFeatureOneTextureSet},
@@ -111,10 +113,9 @@ Ref<Object> built(Object* object, const char* name, const NS::Error* error) {
 
 }  // namespace
 
-uint32_t threadsPerGroup(Kernel kernel) { return kKernels[static_cast<size_t>(kernel)].threads; }
-
-Kernel tileKernel(uint32_t features) {
-  return (features & kFeatureCpu) != 0 ? Kernel::DrawTilesOnCpu : Kernel::DrawTilesOnGpu;
+uint32_t threadsPerGroup(Kernel kernel, uint32_t features) {
+  const KernelRow& row = kKernels[static_cast<size_t>(kernel)];
+  return row.takesCpuForm(features) ? uint32_t{kCpuTileThreads} : row.threads;
 }
 
 Pipelines::Pipelines(MTL::Device* device) : device_(device) {
@@ -144,7 +145,8 @@ MTL::ComputePipelineState* Pipelines::get(Kernel kernel, uint32_t features) {
   if (!state) {
     const AutoreleaseScope scope;
     NS::Error* error = nullptr;
-    MTL::ComputePipelineState* result = device_->newComputePipelineState(function(row.name, features).get(), &error);
+    MTL::ComputePipelineState* result = device_->newComputePipelineState(
+        function(row.takesCpuForm(features) ? row.cpuName : row.name, features).get(), &error);
     state = built(result, row.name, error);
   }
   return state.get();
@@ -180,9 +182,14 @@ void Pipelines::prepareComputePath(uint32_t features) {
        {Kernel::LightPixels, Kernel::EvaluateSurfaces, Kernel::RequestPages, Kernel::ListTextureSets}) {
     wanted.emplace_back(kernel, features);
   }
-  for (const Kernel kernel : {tileKernel(features), Kernel::SetUpTriangles, Kernel::BinLargeTriangles,
+  for (const Kernel kernel : {Kernel::DrawTiles, Kernel::SetUpTriangles, Kernel::BinLargeTriangles,
                               Kernel::CullInstances, Kernel::CullClusters}) {
     wanted.insert(wanted.end(), {{kernel, features}, {kernel, features | kFeatureShadowTarget}});
+  }
+  wanted.emplace_back(Kernel::CullHiddenClusters, features | kFeatureShadowTarget);
+  if ((features & (kFeatureMasks | kFeatureCpu)) == kFeatureMasks) {
+    wanted.insert(wanted.end(),
+                  {{Kernel::DrawMaskedTiles, features}, {Kernel::DrawMaskedTiles, features | kFeatureShadowTarget}});
   }
   computePathFailed_ = true;
   forEachIndex(wanted.size(), 1, [&](size_t i) { get(wanted[i].first, wanted[i].second); });

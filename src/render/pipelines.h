@@ -15,8 +15,7 @@ enum class Kernel : uint8_t {
   CullHiddenClusters,
   SetUpTriangles,
   BinLargeTriangles,
-  DrawTilesOnCpu,
-  DrawTilesOnGpu,
+  DrawTiles,
   DrawMaskedTiles,
   ListTextureSets,
   EvaluateSurfaces,
@@ -34,8 +33,7 @@ constexpr MTL::PixelFormat kColorFormat = MTL::PixelFormatRGBA16Float;
 constexpr MTL::PixelFormat kDepthFormat = MTL::PixelFormatDepth32Float;
 constexpr MTL::PixelFormat kReceiverFormat = MTL::PixelFormatRG32Uint;
 
-uint32_t threadsPerGroup(Kernel kernel);
-Kernel tileKernel(uint32_t features);
+uint32_t threadsPerGroup(Kernel kernel, uint32_t features);
 
 class Pipelines {
  public:

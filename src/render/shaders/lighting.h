@@ -175,9 +175,13 @@ inline float4 shade(thread const Lighting& lighting, thread const Receiver& rece
     constant LightRecord& light = lighting.maps.lights.all[i];
     const Incidence incidence = incidenceOn(light, receiver);
     if (incidence.attenuation > 0) {
-      const float3 direct = reflectedShare(surface, toEye, incidence.toLight) * light.radiance * incidence.attenuation;
-      unshadowed += direct;
-      radiance += direct * sampleShadow(lighting, light, receiver, incidence.toLight, noise).visibility;
+      const float visibility = sampleShadow(lighting, light, receiver, incidence.toLight, noise).visibility;
+      if (visibility > 0 || surface.catchesShadows) {
+        const float3 direct =
+            reflectedShare(surface, toEye, incidence.toLight) * light.radiance * incidence.attenuation;
+        unshadowed += direct;
+        radiance += direct * visibility;
+      }
     }
   }
   // A catcher is black, and as opaque as its shadow is dark.

@@ -9,7 +9,7 @@ constant int kMostSmallMaskedPixels = 32;
 // The most tiles that one thread puts a triangle on.
 constant int kMostThreadTiles = kOnCpu ? 48 : 12;
 // A threadgroup takes this many pages of a large triangle's bounds.
-constant int kPagesPerChunk = 32;
+constant int kPagesPerChunk = kOnCpu ? 512 : 32;
 
 static void drawSmall(thread const Geometry& geometry, thread const RasterTarget& target, PageTable table,
                       thread const TriangleRecord& record, PixelRect rect) {
@@ -218,25 +218,9 @@ kernel void setUpTriangles(Geometry geometry, RasterTarget target, RasterLists l
   }
 }
 
-// A threadgroup takes a chunk of a large triangle's pages. Its threads test a page each, and then share out the tiles
-// of each page that passed.
-[[max_total_threads_per_threadgroup(kPagesPerChunk)]]
-kernel void binLargeTriangles(RasterTarget target, RasterLists lists, Worker worker) {
-  if (worker.item() >= min(lists.counters.large.count, target.frame.capacity.large)) return;
-  const LargeItem item = lists.large[worker.item()];
-  const Outline outline = lists.records[item.record].outline;
-  const OverlapTest test = overlapTest(outline);
-  const PixelRect rect = pixelBounds(outline).within(wantedRect(target, item.view));
-  const PixelRect pages = rect.shrunk(kPageShift);
-  const int index = item.chunk * kPagesPerChunk + worker.lane();
-  const int row = int((index + 0.5) / pages.size().x);
-  const int2 position = pages.from + int2(index - row * pages.size().x, row);
-  const PageTable table = pageTableOf(target, item.view, outline.nearest);
-  uint page = kNone;
-  if (index < pages.area() && test.touches(position << kPageShift, kPageSize)) {
-    page = wantedPage(target, table, position);
-  }
-
+// The lanes share out the tiles of each lane's page, where it has one.
+static void addToPages(thread const RasterTarget& target, thread const RasterLists& lists, thread const Binner& binner,
+                       uint page, int2 position, Worker worker) {
   uint sources = lanesWhere(page != kNone);
   if (sources == 0) return;
   const uint nodeCount = popcount(sources) * kTilesPerPage;
@@ -247,9 +231,39 @@ kernel void binLargeTriangles(RasterTarget target, RasterLists lists, Worker wor
     const int2 firstTile = simd_broadcast(position, source) * kTilesPerPageSide;
     const uint sourcePage = simd_broadcast(page, source);
     for (uint i = worker.simdLane; i < kTilesPerPage; i += worker.simdWidth) {
-      const int2 tile = firstTile + int2(i % kTilesPerPageSide, i / kTilesPerPageSide);
-      addToTile(target, lists, {test, rect, item.record, outline.maskedMaterial != kNone, table}, node + i, sourcePage,
-                tile);
+      addToTile(target, lists, binner, node + i, sourcePage,
+                firstTile + int2(i % kTilesPerPageSide, i / kTilesPerPageSide));
     }
   }
+}
+
+// A threadgroup takes a chunk of a large triangle's pages, and its threads test a page each.
+template <uint kThreads>
+static void binChunk(thread const RasterTarget& target, thread const RasterLists& lists, Worker worker) {
+  if (worker.item() >= min(lists.counters.large.count, target.frame.capacity.large)) return;
+  const LargeItem item = lists.large[worker.item()];
+  const Outline outline = lists.records[item.record].outline;
+  const Binner binner = {overlapTest(outline), pixelBounds(outline).within(wantedRect(target, item.view)), item.record,
+                         outline.maskedMaterial != kNone, pageTableOf(target, item.view, outline.nearest)};
+  const PixelRect pages = binner.rect.shrunk(kPageShift);
+  const int end = min(int(item.chunk + 1) * kPagesPerChunk, pages.area());
+  for (int first = item.chunk * kPagesPerChunk; first < end; first += kThreads) {
+    const int index = first + worker.lane();
+    const int row = int((index + 0.5) / pages.size().x);
+    const int2 position = pages.from + int2(index - row * pages.size().x, row);
+    uint page = kNone;
+    if (index < end && binner.test.touches(position << kPageShift, kPageSize))
+      page = wantedPage(target, binner.table, position);
+    addToPages(target, lists, binner, page, position, worker);
+  }
+}
+
+[[max_total_threads_per_threadgroup(kGpuTileThreads)]]
+kernel void binLargeTriangles(RasterTarget target, RasterLists lists, Worker worker) {
+  binChunk<kGpuTileThreads>(target, lists, worker);
+}
+
+[[max_total_threads_per_threadgroup(kCpuTileThreads)]]
+kernel void binLargeTrianglesOnCpu(RasterTarget target, RasterLists lists, Worker worker) {
+  binChunk<kCpuTileThreads>(target, lists, worker);
 }

@@ -21,7 +21,7 @@ static TileTriangle broadcast(thread const TileTriangle& own, ushort lane) {
           simd_broadcast(own.depthPerY, lane),
           kToShadowMap ? 0 : simd_broadcast(own.id, lane),
           simd_broadcast(own.link, lane),
-          kHasMasks ? simd_broadcast(own.maskedMaterial, lane) : uint(kNone)};
+          kHasMasks && !kSpreadsMasks ? simd_broadcast(own.maskedMaterial, lane) : uint(kNone)};
 }
 
 // Four pixels of a column.
@@ -132,6 +132,8 @@ static void storeColumn(thread const RasterTarget& target, thread const Column& 
   }
 }
 
+static bool touchesBlock(uint link, uint block) { return ((link >> (kBlockBitsShift + block)) & 1) != 0; }
+
 static int2 topOf(uint block, uint lane) {
   return int2(block % 2 * kBlockSize + lane % kBlockSize, block / 2 * kBlockSize);
 }
@@ -155,7 +157,7 @@ static void drawTile(thread const Geometry& geometry, thread const RasterTarget&
   const uint firstBlock = kBlocks == 1 ? worker.lane() / kBlockSize : 0;
 
   Column columns[kBlocks] = {};
-  bool drawn = false;
+  uint drawnLinks = 0;
   // Large triangles come first on the lists, and often hide the rest.
   float farthest = 0;
   for (uint firstList = 0; firstList < kListsPerTile; firstList += worker.simdWidth) {
@@ -175,8 +177,9 @@ static void drawTile(thread const Geometry& geometry, thread const RasterTarget&
       }
       for (uint sources = lanesWhere(shows); sources != 0; sources &= sources - 1) {
         const TileTriangle triangle = broadcast(own, ctz(sources));
+        drawnLinks |= triangle.link;
         forEach<kBlocks>([&](uint i) {
-          if (kBlocks == 1 || ((triangle.link >> (kBlockBitsShift + i)) & 1) != 0) {
+          if (kBlocks == 1 || touchesBlock(triangle.link, i)) {
             drawColumn(geometry, lists, columns[i], triangle, tile.origin, topOf(firstBlock + i, worker.lane()));
           }
         });
@@ -184,21 +187,22 @@ static void drawTile(thread const Geometry& geometry, thread const RasterTarget&
       float4 least = 1;
       forEach<kBlocks>([&](uint i) { least = min3(least, columns[i].upper.depths, columns[i].lower.depths); });
       farthest = simd_min(min(min(least.x, least.y), min(least.z, least.w)));
-      drawn = true;
     }
   }
   if (kToShadowMap && target.demand.hasFloors == 0 && simd_is_first()) {
     fetchMax(target.pages[tile.page].invertedFloor, ~as_type<uint>(farthest));
     // A narrower SIMD group knows only its own part of the tile.
-    target.pages[tile.page].tileFloors[item % kTilesPerPage] = worker.simdWidth * kBlocks >= kGpuTileThreads ? farthest : 0.0;
+    target.pages[tile.page].tileFloors[item % kTilesPerPage] =
+        worker.simdWidth * kBlocks >= kGpuTileThreads ? farthest : 0.0;
   }
-  if (!drawn) return;
-  forEach<kBlocks>(
-      [&](uint i) { storeColumn<kBlocks == 1>(target, columns[i], tile, topOf(firstBlock + i, worker.lane())); });
+  forEach<kBlocks>([&](uint i) {
+    if (touchesBlock(drawnLinks, firstBlock + i))
+      storeColumn<kBlocks == 1>(target, columns[i], tile, topOf(firstBlock + i, worker.lane()));
+  });
 }
 
 [[max_total_threads_per_threadgroup(kGpuTileThreads)]]
-kernel void drawTilesOnGpu(Geometry geometry, RasterTarget target, RasterLists lists, Worker worker) {
+kernel void drawTiles(Geometry geometry, RasterTarget target, RasterLists lists, Worker worker) {
   drawTile<1>(geometry, target, lists, worker);
 }
 

@@ -83,7 +83,8 @@ void PagePool::begin(Commands& commands, ShadowLayout& layout, size_t pixels) {
 void PagePool::restoreKeptPages(Commands& commands) {
   if (moves_.empty()) return;
   commands.bindValues<gpu::ViewMove>(gpu::kSlotDrawList, moves_);
-  commands.dispatch(Kernel::KeepPages, MTL::Size(divideUp(keptPages_, threadsPerGroup(Kernel::KeepPages)), 1, 1));
+  commands.dispatch(Kernel::KeepPages,
+                    MTL::Size(divideUp(keptPages_, threadsPerGroup(Kernel::KeepPages, commands.features)), 1, 1));
 }
 
 void PagePool::readDemand(Commands& commands, bool pages) {
