@@ -36,7 +36,7 @@ std::vector<uint32_t> hashes(const Kernel& kernel) {
 class GeneratedGlsl : public ::testing::TestWithParam<uint32_t> {};
 
 TEST_P(GeneratedGlsl, GivesTheSameThroughMsl) {
-  const std::string glsl = Grammar(readSource("vectors.grammar"), GetParam()).expand(readSource("differential.inc"));
+  const std::string glsl = Grammar(readSource("vectors.grammar"), GetParam()).fill(readSource("differential.inc"));
   SCOPED_TRACE(glsl);
   const std::string spirv = convert(glsl, "glslangValidator -S comp --target-env vulkan1.2 in -o out");
   const std::string msl =

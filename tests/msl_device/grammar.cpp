@@ -19,6 +19,13 @@ Grammar::Grammar(const std::string& text, uint32_t seed) : random_(seed) {
   }
 }
 
+std::string Grammar::fill(const std::string& frame) {
+  constexpr size_t kMostAdded = 9000;
+  while (true) {
+    if (std::string program = expand(frame, {}); program.size() <= frame.size() + kMostAdded) return program;
+  }
+}
+
 std::string Grammar::expand(const std::string& text, Nesting nesting) {
   std::string result;
   size_t done = 0;

@@ -16,8 +16,8 @@ class Grammar {
  public:
   Grammar(const std::string& text, uint32_t seed);
 
-  // Replaces every $name in the text.
-  std::string expand(const std::string& text) { return expand(text, {}); }
+  // Replaces every $name in the frame. Long programs are drawn again, as drivers take seconds to compile them.
+  std::string fill(const std::string& frame);
 
  private:
   struct Rule {
