@@ -36,15 +36,15 @@ std::vector<uint32_t> hashes(const Kernel& kernel) {
 class GeneratedGlsl : public ::testing::TestWithParam<uint32_t> {};
 
 TEST_P(GeneratedGlsl, GivesTheSameThroughMsl) {
+  if (driverMiscompiles()) GTEST_SKIP() << "the driver miscompiles loops";
   const std::string glsl = Grammar(readSource("vectors.grammar"), GetParam()).fill(readSource("differential.inc"));
   SCOPED_TRACE(glsl);
-  const std::string spirv = convert(glsl, "glslangValidator -S comp --target-env vulkan1.2 in -o out");
+  const std::string spirv = compileGlsl(glsl);
   const std::string msl =
       convert(spirv, "spirv-cross in --msl --msl-version 20400 --msl-decoration-binding --output out");
-  const Program direct(metallib::Library{{wrapSpirv(
-      "main0", metallib::Stage::Kernel, spirv,
-      {{.kind = Binding::Kind::UniformBuffer, .size = kSettingsWords * 4}, {.written = true, .isPointer = true}})}});
-  EXPECT_EQ(hashes(Program(msl).kernel("main0")), hashes(direct.kernel("main0")));
+  const Kernel direct = kernelOf(spirv, {{.kind = Binding::Kind::UniformBuffer, .size = kSettingsWords * 4},
+                                         {.written = true, .isPointer = true}});
+  EXPECT_EQ(hashes(Program(msl).kernel("main0")), hashes(direct));
 }
 
 INSTANTIATE_TEST_SUITE_P(Differential, GeneratedGlsl, ::testing::Range(0U, seedCount(12)));

@@ -66,6 +66,7 @@ INSTANTIATE_TEST_SUITE_P(Language, WrittenCase, ::testing::ValuesIn(caseNames())
 class GeneratedProgram : public ::testing::TestWithParam<uint32_t> {};
 
 TEST_P(GeneratedProgram, MatchesTheHost) {
+  if (driverMiscompiles()) GTEST_SKIP() << "the driver miscompiles loops";
   const std::string source = Grammar(readSource("integers.grammar"), GetParam()).fill(readSource("generated.inc"));
   SCOPED_TRACE(source);
   const HostProgram host(source + hostEntry("program", "run(data)"));

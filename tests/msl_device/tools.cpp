@@ -23,6 +23,31 @@ std::string convert(const std::string& input, const std::string& command) {
   return readText(folder / "out");
 }
 
+std::string compileGlsl(const std::string& source) {
+  return convert(source, "glslangValidator -S comp --target-env vulkan1.2 in -o out");
+}
+
+Kernel kernelOf(const std::string& spirv, const std::vector<metallib::Binding>& bindings) {
+  return Program(metallib::Library{{wrapSpirv("main", metallib::Stage::Kernel, spirv, bindings)}}).kernel("main");
+}
+
+bool driverMiscompiles() {
+  static const bool isWrong = [] {
+    const std::string spirv = compileGlsl(R"(#version 460
+      layout(local_size_x = 2) in;
+      layout(binding = 0) buffer Data { uint data[]; };
+      void main() {
+        uint hash = 1;
+        for (uint i = data[gl_LocalInvocationIndex]; i != 0; i--, hash = hash * 3 + i) hash = hash * 5 + 1;
+        data[gl_LocalInvocationIndex] = hash;
+      })");
+    const Buffer data(std::vector<uint32_t>{2, 3});
+    kernelOf(spirv, {{.written = true, .isPointer = true}}).run({{data}}, {2, 1, 1}, {2, 1, 1});
+    return data.as<uint32_t>()[0] != ((6 * 3 + 1) * 5 + 1) * 3;
+  }();
+  return isWrong;
+}
+
 HostProgram::HostProgram(const std::string& source) {
   const ScratchFolder folder;
   runIn(folder, readSource("host_prelude.inc") + "#line 1\n" + source,

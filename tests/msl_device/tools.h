@@ -4,10 +4,20 @@
 #include <memory>
 #include <string>
 
+#include "msl_device/program.h"
+
 namespace gnomon::testing {
 
 // Runs a shell command in a fresh folder that holds `input` as the file "in", and returns the file "out".
 std::string convert(const std::string& input, const std::string& command);
+
+// The SPIR-V of a GLSL compute shader.
+std::string compileGlsl(const std::string& source);
+Kernel kernelOf(const std::string& spirv, const std::vector<metallib::Binding>& bindings);
+
+// Whether the driver gets a short GLSL loop wrong when threads leave it at different times, as Mesa 22 does. It then
+// cannot judge generated programs.
+bool driverMiscompiles();
 
 // MSL compiled as C++ by the host's compiler, and loaded. Undefined behaviour traps, but signed integers wrap.
 // Address spaces mean nothing there, and vectors and matrices have only their layout.

@@ -31,6 +31,10 @@ VKAPI_ATTR VkBool32 VKAPI_CALL onLayerMessage(VkDebugUtilsMessageSeverityFlagBit
   const std::string_view name = message->pMessageIdName ? message->pMessageIdName : "";
   if (expectedFragment && name.find(expectedFragment) != std::string_view::npos) return VK_FALSE;
   if (std::ranges::any_of(kHarmlessMessages, [&](auto harmless) { return name.ends_with(harmless); })) return VK_FALSE;
+  // Lavapipe 22.3 filters depth textures, but does not say so.
+  const bool isAboutFiltering = name.ends_with("magFilter-04553") || name.ends_with("mipmapMode-04770");
+  if (isAboutFiltering && std::string_view(message->pMessage).find("(VK_FORMAT_D") != std::string_view::npos)
+    return VK_FALSE;
   std::fprintf(stderr, "gnomon: Vulkan validation: %s\n", message->pMessage);
   std::abort();
 }
