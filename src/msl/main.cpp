@@ -42,9 +42,10 @@ std::string readFile(const std::string& path) {
 
 // Replaces the file only once it is complete.
 void writeFile(const std::string& path, StringRef bytes) {
+  if (path == "/dev/null") return;  // The one path for which the stream below is not a file's.
   llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& stream) {
     auto& file = static_cast<llvm::raw_fd_ostream&>(stream << bytes);
-    if (path == "/dev/null") return llvm::Error(llvm::Error::success());
+
     file.flush();
     const std::error_code problem = file.error();
     file.clear_error();

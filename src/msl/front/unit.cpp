@@ -31,7 +31,8 @@ constexpr const char* kLanguageArguments[] = {
     "-Wno-c++11-narrowing", "-Wno-c++20-designator", "-Wno-c99-designator", "-Wno-reorder-init-list",
     "-Wno-duplicate-decl-specifier", "-Wno-gcc-compat", "-Wno-ignored-attributes", "-Wno-static-float-init",
     "-Wno-undefined-inline", "-Wno-undefined-internal", "-Wno-invalid-constexpr", "-Wno-extern-initializer",
-    "-Wno-unevaluated-expression", "-Wno-user-defined-literals", "-Werror=return-type"};
+    "-Wno-unevaluated-expression", "-Wno-user-defined-literals", "-Wno-elaborated-enum-base",
+    "-Wno-enum-constexpr-conversion"};
 
 // The precompiled header holds all of these, so the files are empty.
 constexpr const char* kHeaderFolder = "/<metal>";

@@ -10,6 +10,12 @@ constant float3 kDirection = normalize(kAxis.zyx) * SCALE;
 constant short kTable[2][3] = {{1, 2, 3}, {4}};
 constant char kText[] = "shadow";
 
+// As Xcode's templates write it.
+#define NS_ENUM(type, name) \
+  enum name : type name;    \
+  enum name : type
+typedef NS_ENUM(metal::int32_t, BufferIndex) { BufferIndexFlags = 4 };
+
 namespace shapes {
 enum class Kind : uchar { Ball, Box };
 
@@ -70,8 +76,9 @@ device float& larger(device float& a, device float& b) {
   return b;
 }
 
-kernel void aggregates(device shapes::Shape* shapes, constant shapes::Shape& fixed, device Flags* flags,
-                       device float4* out, uint i [[thread_position_in_grid]]) {
+kernel void aggregates(device shapes::Shape* shapes, constant shapes::Shape& fixed,
+                       device Flags* flags [[buffer(BufferIndexFlags)]], device float4* out,
+                       uint i [[thread_position_in_grid]]) {
   shapes::Shape local = {.centre = {1, 2, 3}, .radius = shapes::Shape::kLargest};
   local = i > 3 ? shapes[i] : local ? fixed : local;
   float3 centre = i == 0 ? shapes->centre : kDirection;
