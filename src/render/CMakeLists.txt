@@ -9,7 +9,7 @@ set_source_files_properties(shader_library.cpp PROPERTIES
 
 add_library(gnomon-render SHARED
   clusters.cpp commands.cpp compute_raster.cpp deferred_shading.cpp draw_list.cpp geometry.cpp gpu.cpp
-  hardware_raster.cpp illumination.cpp lens.cpp materials.cpp picture_renderer.cpp pipelines.cpp renderer.cpp
+  hardware_raster.cpp illumination.cpp lens.cpp mask_atlas.cpp materials.cpp picture_renderer.cpp pipelines.cpp renderer.cpp
   sample_renderer.cpp shader_library.cpp targets.cpp textures.cpp
   shadows/layout.cpp shadows/local_maps.cpp shadows/map_picture.cpp shadows/page_pool.cpp shadows/sun_maps.cpp)
 add_library(Gnomon::Render ALIAS gnomon-render)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "render/mask_atlas.h"
 #include "scene/math.h"
 
 namespace gnomon::render {
@@ -25,13 +26,10 @@ constexpr std::array<RoleRow, gpu::kTextureRoles> kRoles{{
     {&Material::emissiveTexture, TexelLayout::Color},
 }};
 
-// In the order of Wrap, which is also that of gpu::WrapMode.
+// Both are in the order of Wrap.
+constexpr std::array<float, 3> kRepeatsPerUnit = {1, 0, 0.5F};
 constexpr std::array<MTL::SamplerAddressMode, 3> kAddressModes = {
     MTL::SamplerAddressModeRepeat, MTL::SamplerAddressModeClampToEdge, MTL::SamplerAddressModeMirrorRepeat};
-
-struct Range {
-  float least = 1, most = 1;
-};
 
 gpu::UvMapping mappingOf(const TextureRef& reference) {
   const auto& t = reference.uvTransform;
@@ -48,51 +46,8 @@ auto textureSetKey(const Material& material) {
   return key;
 }
 
-// The alpha channels that masks read, one after another. The first texel is opaque, for masks with no texture.
-class MaskTexels {
- public:
-  struct Entry {
-    uint32_t first = 0;
-    simd_int2 size = {1, 1};
-    Range alpha;
-  };
-
-  Entry add(const Scene& scene, int index) {
-    if (index < 0) return {};
-    const auto [entry, isNew] = entries_.try_emplace(index);
-    if (!isNew) return entry->second;
-    const Image& image = scene.images[index];
-    const size_t first = texels_.size();
-    const size_t count = size_t{image.width} * image.height;
-    texels_.resize(first + count);
-    uint8_t least = 255;
-    uint8_t most = 0;
-    uint8_t* __restrict to = &texels_[first];
-    const uint8_t* __restrict from = image.pixels.data();
-    for (size_t i = 0; i < count; ++i) {
-      to[i] = from[4 * i + 3];
-      least = std::min(least, to[i]);
-      most = std::max(most, to[i]);
-    }
-    if (least == 255) {
-      texels_.resize(first);
-    } else {
-      entry->second = {static_cast<uint32_t>(first),
-                       {static_cast<int>(image.width), static_cast<int>(image.height)},
-                       {least / 255.0F, most / 255.0F}};
-    }
-    return entry->second;
-  }
-
-  std::span<const uint8_t> texels() const { return texels_; }
-
- private:
-  std::vector<uint8_t> texels_{255};
-  std::map<int, Entry> entries_;
-};
-
-std::vector<Range> vertexAlphaByMaterial(const Scene& scene) {
-  std::vector<Range> ranges(scene.materials.size());
+std::vector<AlphaRange> vertexAlphaByMaterial(const Scene& scene) {
+  std::vector<AlphaRange> ranges(scene.materials.size());
   for (const Mesh& mesh : scene.meshes) {
     for (const Float4& color : mesh.colors)
       ranges[mesh.material].least = std::min(ranges[mesh.material].least, color[3]);
@@ -101,13 +56,13 @@ std::vector<Range> vertexAlphaByMaterial(const Scene& scene) {
 }
 
 // Leaves out the work that the material's range of alpha makes needless.
-void applyAlphaMode(const Material& material, const MaskTexels::Entry& texels, Range vertexAlpha, gpu::MaskRecord& mask,
-                    MaterialUse& use) {
+void applyAlphaMode(const Material& material, const MaskAtlas::Entry& texels, AlphaRange vertexAlpha,
+                    gpu::MaskRecord& mask, MaterialUse& use) {
   const TextureRef& texture = material.baseColorTexture;
   const bool blended = material.alphaMode == AlphaMode::Blend;
   mask = {mappingOf(texture),
           texels.size,
-          {static_cast<uint32_t>(texture.wrapU), static_cast<uint32_t>(texture.wrapV)},
+          {kRepeatsPerUnit[static_cast<size_t>(texture.wrapU)], kRepeatsPerUnit[static_cast<size_t>(texture.wrapV)]},
           texels.first,
           texture.nearest,
           blended ? kOpaqueAlpha : material.alphaCutoff,
@@ -124,10 +79,10 @@ void applyAlphaMode(const Material& material, const MaskTexels::Entry& texels, R
 }  // namespace
 
 Materials::Materials(const Gpu& gpu, Commands& commands, const Scene& scene, const std::function<void(int)>& doneWith) {
-  const std::vector<Range> vertexAlpha = vertexAlphaByMaterial(scene);
+  const std::vector<AlphaRange> vertexAlpha = vertexAlphaByMaterial(scene);
   std::map<decltype(textureSetKey({})), uint32_t> setIndices;
   std::vector<gpu::MaterialRecord> records;
-  MaskTexels masks;
+  MaskAtlas masks;
   for (const Material& material : scene.materials) {
     const auto [set, isNew] = setIndices.try_emplace(textureSetKey(material), textureSetCount());
     if (isNew) addTextureSet(gpu, material);
@@ -144,8 +99,8 @@ Materials::Materials(const Gpu& gpu, Commands& commands, const Scene& scene, con
                                material.occlusionStrength,
                                {}};
     if (material.alphaMode != AlphaMode::Opaque) {
-      applyAlphaMode(material, masks.add(scene, material.baseColorTexture.image), vertexAlpha[uses_.size()],
-                     record.mask, use);
+      applyAlphaMode(material, masks.add(scene, material.baseColorTexture), vertexAlpha[uses_.size()], record.mask,
+                     use);
     }
     if ((use.flags & gpu::kMasked) != 0) features_ |= gpu::kFeatureMasks;
     if (material.emissive != Float3{}) features_ |= gpu::kFeatureEmission;
@@ -154,7 +109,7 @@ Materials::Materials(const Gpu& gpu, Commands& commands, const Scene& scene, con
   }
   if (sets_.empty()) addTextureSet(gpu, {});
   records_ = gpu.upload<gpu::MaterialRecord>(records, "the materials");
-  maskTexels_ = gpu.upload(masks.texels(), "the alpha masks");
+  maskQuads_ = masks.upload(gpu);
   uploadTextures(gpu, commands, scene.images, textures_, doneWith);
 }
 
@@ -191,7 +146,7 @@ MTL::SamplerState* Materials::sampler(const Gpu& gpu, const TextureRef& referenc
 
 void Materials::bind(Commands& commands) const {
   commands.bind(gpu::kSlotMaterials, records_);
-  commands.bind(gpu::kSlotMaskTexels, maskTexels_);
+  commands.bind(gpu::kSlotMaskQuads, maskQuads_);
 }
 
 void Materials::bindTextureSet(Commands& commands, uint32_t index) const {

@@ -38,7 +38,7 @@ class Materials {
   Textures textures_;
   std::map<std::tuple<Wrap, Wrap, bool, bool>, Ref<MTL::SamplerState>> samplers_;
   Ref<MTL::Buffer> records_;
-  Ref<MTL::Buffer> maskTexels_;
+  Ref<MTL::Buffer> maskQuads_;
   uint32_t features_ = 0;
 };
 

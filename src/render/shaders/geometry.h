@@ -21,7 +21,7 @@ struct Geometry {
   device const ClusterBounds* clusterBounds [[buffer(kSlotClusterBounds)]];
   device const Owner* owners [[buffer(kSlotOwners)]];
   device const MaterialRecord* materials [[buffer(kSlotMaterials)]];
-  device const uchar* maskTexels [[buffer(kSlotMaskTexels)]];
+  device const uint* maskQuads [[buffer(kSlotMaskQuads)]];
 };
 
 inline Vertex plainVertex(float3 position, float2 octahedralNormal, float2 uv) {

@@ -16,38 +16,30 @@ inline float3 maskInputs(device const MaterialRecord& material, float4 uvs, floa
 }
 
 struct Mask {
-  int2 size;
-  uint2 wrap;
-  uint firstTexel;
+  float2 size;
+  float2 repeatsPerUnit;
+  uint firstQuad;
   bool nearest;
-  float cutoff;  // For texels from 0 to 255.
+  float cutoff;
 };
 
 inline Mask openMask(thread const Geometry& geometry, uint material) {
   device const MaskRecord& mask = geometry.materials[material].mask;
-  return {mask.size, mask.wrap, mask.firstTexel, mask.nearest != 0,
-          255 * (kToShadowMap ? mask.shadowCutoff : mask.cameraCutoff)};
+  // The margin keeps a texel that equals the cutoff from failing by a rounding.
+  return {mask.size, mask.repeatsPerUnit, mask.firstQuad, mask.nearest != 0,
+          (kToShadowMap ? mask.shadowCutoff : mask.cameraCutoff) - 1e-6};
 }
 
 // Masks are tested at full resolution, as a ray would see them: mipmaps would thin out distant leaves.
 inline bool passesMask(thread const Geometry& geometry, thread const Mask& mask, float3 inputs) {
-  const int2 size = mask.size;
-  const bool2 repeats = mask.wrap == uint(kWrapRepeat);
-  const float2 mirrored = 1 - abs(2 * fract(0.5 * inputs.xy) - 1);
-  const float2 uv =
-      select(select(saturate(inputs.xy), mirrored, mask.wrap == uint(kWrapMirror)), fract(inputs.xy), repeats);
-
-  const float2 position = uv * float2(size) - 0.5;
-  const float2 weight = mask.nearest ? step(0.5, fract(position)) : fract(position);
-  const int2 corner = int2(floor(position));
-  const int2 low = select(corner, select(int2(0), size - 1, repeats), corner < 0);
-  const int2 high = select(corner + 1, select(size - 1, int2(0), repeats), corner + 1 >= size);
-
-  device const uchar* upper = geometry.maskTexels + mask.firstTexel + low.y * size.x;
-  device const uchar* lower = geometry.maskTexels + mask.firstTexel + high.y * size.x;
-  const float alpha = mix(mix(float(upper[low.x]), float(upper[high.x]), weight.x),
-                          mix(float(lower[low.x]), float(lower[high.x]), weight.x), weight.y);
-  return alpha * inputs.z >= mask.cutoff;
+  const float2 repeated = fract(inputs.xy * mask.repeatsPerUnit);
+  const float2 unclamped = select(repeated, 1 - abs(2 * repeated - 1), mask.repeatsPerUnit < 1.0);
+  const float2 position = select(unclamped, saturate(inputs.xy), mask.repeatsPerUnit == 0.0) * mask.size + 0.5;
+  const float2 corner = floor(position);
+  const float2 weight = mask.nearest ? step(0.5, position - corner) : position - corner;
+  const uint quad = geometry.maskQuads[mask.firstQuad + int(corner.y) * (int(mask.size.x) + 1) + int(corner.x)];
+  const float4 alphas = unpack_unorm4x8_to_float(quad);
+  return mix(mix(alphas.x, alphas.y, weight.x), mix(alphas.z, alphas.w, weight.x), weight.y) * inputs.z >= mask.cutoff;
 }
 
 struct MaterialTextures {

@@ -88,7 +88,7 @@ enum BufferSlot : uint32_t {
   kSlotClusterBounds,
   kSlotOwners,
   kSlotMaterials,
-  kSlotMaskTexels,
+  kSlotMaskQuads,
   kSlotFrame,
   kSlotLights,
   kSlotViews,
@@ -218,14 +218,13 @@ struct TextureSetRecord {
   uint32_t index;
 };
 
-enum WrapMode : uint32_t { kWrapRepeat, kWrapClamp, kWrapMirror };
-
-// Alpha lives in a buffer so that one rasteriser dispatch can test the masks of every material.
+// Alpha lives in a buffer so that one rasteriser dispatch can test the masks of every material. Each word holds
+// the four texels around one corner of the grid, so that a filtered sample is one load.
 struct MaskRecord {
   UvMapping mapping;
-  simd_int2 size;
-  simd_uint2 wrap;
-  uint32_t firstTexel;
+  simd_float2 size;
+  simd_float2 repeatsPerUnit;  // 1 repeats, a half mirrors and 0 clamps.
+  uint32_t firstQuad;
   uint32_t nearest;
   float cameraCutoff;
   float shadowCutoff;
