@@ -58,6 +58,7 @@ TEST(Rejection, OfStatements) {
       {"float2x2 m = float2x2(1, 2, 3);", "no matching constructor"},
       {"float2x2 m(1); w = m[2];", "no column 2"},
       {"float4 z = as_type<float4>(half4(1));", "two types of one size"},
+      {"x = x > 0 ? 1 : 2;", "value of type 'bool3' is not"},
       {"double z = 1;", "'double' is not supported"},
       {"long long z = 1;", "'long long' is not supported"},
       {"goto end; end:;", "'goto' is not supported"},

@@ -37,7 +37,7 @@ Handle Lowering::bindReference(const Expr* expression) {
   Handle referent = place(expression);
   if (referent.lanes.fixed.size() <= 1 && !expression->refersToBitField()) return referent;
   const Layout& layout = layoutOf(expression);
-  Handle copy =  Handle::to(&newObject(expression, layout));
+  Handle copy = Handle::to(&newObject(expression, layout));
   memory_.store(copy, layout, read(referent, layout, expression->getSourceBitField()));
   return copy;
 }

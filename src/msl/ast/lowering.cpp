@@ -136,7 +136,7 @@ Handle Lowering::global(const VarDecl& declared) {
     if (!builtin) continue;
     if (interface_.stage() != metallib::Stage::Kernel)
       throw LoweringError("only a kernel can use a built-in variable at program scope");
-    Handle copy =  Handle::to(&newObject(variable, types_.of(type)));
+    Handle copy = Handle::to(&newObject(variable, types_.of(type)));
     memory_.store(copy, types_.of(type), interface_.readBuiltinAs(*builtin, types_.of(type).type));
     return copy;
   }

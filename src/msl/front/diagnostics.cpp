@@ -26,11 +26,12 @@ std::string inMetalTerms(std::string message) {
       {"_Float16", "half"},
       {"__bf16", "bfloat"},
       {"generic address space", "the thread address space"},
-      {"'(const )?__column'", "a matrix's column"},
+      {R"('(const )?(V|Mask|__[a-z0-9]+)' \(aka ('[^']*')\))", R"(\3)"},  // The standard library's own names.
       {"(metal::)?(packed_)?vec<unsigned ([a-z]+), ([234])>", "\\2u\\3\\4"},
       {"(metal::)?(packed_)?vec<([a-z]+), ([234])>", "\\2\\3\\4"},
       {"(metal::)?matrix<([a-z]+), ([234]), ([234])>", "\\2\\3x\\4"},
       {" \\(aka '(const )?(packed_)?[a-z]+[234](x[234])?'\\)", ""},
+      {R"(('[^']*') \(aka \1\))", R"(\1)"},
   };
   for (const auto& [pattern, replacement] : kReplacements) {
     const llvm::Regex regex(pattern);

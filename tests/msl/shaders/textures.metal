@@ -24,6 +24,7 @@ kernel void fetched(texture2d_ms_array<short> samples, depth2d_ms<float> depths,
       int4(samples.read(at, 1, 2)) + int4(texels.read(at.x)) + depths.read(at, depths.get_num_samples() - 1);
   faces.write(value + samples.get_array_size() + texels.get_width(), at, 5);
   volume.write(value.x, ushort3(at, volume.get_depth() - 1));
+  volume.write(volume.read({at.x, at.y, 1}), 0);
   volume.fence();
   uint4 expected = counts.atomic_fetch_max(at, uint(volume.read(uint3(0)).x));
   counts.atomic_compare_exchange_weak(at, &expected, 1);

@@ -115,6 +115,7 @@ struct NAME {
   // With one axis, any integer converts to the coordinate.
   __texel read(TEXEL(uint) PLANE) READS;
 #if AXES > 1
+  template <class = void>  // So that braces and scalars choose the overload above.
   __texel read(TEXEL(ushort) PLANE) READS;
 #endif
 #if !defined(IS_DEPTH) && !defined(IS_MULTISAMPLE)
@@ -122,6 +123,7 @@ struct NAME {
   void fence() UPDATES;
   ATOMICS(uint, TEXEL_ARGUMENTS)
 #if AXES > 1
+  template <class = void>
   void write(__texel color, TEXEL(ushort) PLANE) WRITES;
   ATOMICS(ushort, TEXEL_ARGUMENTS)
 #endif
