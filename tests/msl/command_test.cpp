@@ -85,6 +85,11 @@ TEST_F(Command, WritesDependencies) {
   EXPECT_NE(text.find("b.metal"), std::string::npos);
 }
 
+TEST_F(Command, PrefersItsOwnSimdHeaderToTheHosts) {
+  project.add("c.metal", "#include <simd/simd.h>\nconstant simd_float2 k = 1;");
+  succeed("-fsyntax-only -I '" SHADERS "/../../../include' c.metal");
+}
+
 TEST_F(Command, ChecksAndPreprocessesWithoutALibrary) {
   succeed("-fsyntax-only a.metal");
   EXPECT_NE(succeed("-E a.metal").find("twice(*a) * 7"), std::string::npos);

@@ -116,7 +116,7 @@ bool configure(CompilerInstance& instance, const Source& source) {
   const Options& options = source.options;
   std::vector<std::string> arguments = {"-include-pch",
                                         options.standardLibrary,
-                                        "-isystem",
+                                        "-I",  // Before the user's folders, which may hold the host's <simd/simd.h>.
                                         kHeaderFolder,
                                         "-D__METAL_VERSION__=" + std::to_string(options.languageVersion),
                                         options.fastMath ? "-D__METAL_FAST_MATH__=1" : "-D__METAL_FAST_MATH__=0"};
