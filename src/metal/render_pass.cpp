@@ -113,7 +113,9 @@ MTL::PixelFormat RenderPass::add(uint32_t place, const MTL::RenderPassAttachment
 
   const MTL::Size size = texture.sizeOfLevel(descriptor->level());
   extent_ = {std::min<uint32_t>(extent_.width, size.width), std::min<uint32_t>(extent_.height, size.height)};
-  if (descriptor->resolveTexture()) addResolve(place, *descriptor, recorder);
+  // A program that can turn multisampling off may leave its resolveTexture in place.
+  const bool mayResolve = texture.sampleCount() > 1 || descriptor->storeAction() > MTL::StoreActionStore;
+  if (descriptor->resolveTexture() && mayResolve) addResolve(place, *descriptor, recorder);
   setStoreAction(place, descriptor->storeAction());
   return texture.pixelFormat();
 }

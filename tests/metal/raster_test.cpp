@@ -115,6 +115,7 @@ TEST_F(Raster, LoadActionsClearOrKeep) {
   MTL::Texture* target = texture();
   MTL::RenderPassDescriptor* descriptor = pass(target);
   descriptor->colorAttachments()->object(0)->setClearColor({0, 0, 1, 1});
+  descriptor->colorAttachments()->object(0)->setResolveTexture(texture());  // Unused, under StoreActionStore.
   MTL::RenderPipelineState* pipeline = build(describePipeline());
   render(descriptor, pipeline, [](Render* encoder) { draw(encoder, {{-1, 1, 0, 0}, kRed}); });
   descriptor->colorAttachments()->object(0)->setLoadAction(MTL::LoadActionLoad);
