@@ -153,7 +153,7 @@ void Commands::copy(const Ref<MTL::Buffer>& from, const Ref<MTL::Buffer>& to, si
   if (bytes != 0) blit()->copyFromBuffer(from.get(), 0, to.get(), 0, bytes);
 }
 
-void Commands::beginRendering(Attachment color, Attachment depth) {
+MTL::RenderCommandEncoder* Commands::beginRendering(Attachment color, Attachment depth) {
   endEncoder();
   MTL::RenderPassDescriptor* descriptor = MTL::RenderPassDescriptor::renderPassDescriptor();
   if (color.texture != nullptr) describeAttachment(descriptor->colorAttachments()->object(0), color);
@@ -161,6 +161,7 @@ void Commands::beginRendering(Attachment color, Attachment depth) {
   describeAttachment(descriptor->depthAttachment(), depth);
   descriptor->depthAttachment()->setClearDepth(0);
   render_ = commandBuffer()->renderCommandEncoder(descriptor);
+  return render_;
 }
 
 MTL::RenderCommandEncoder* Commands::prepareDraw(Program program, uint32_t programFeatures) {

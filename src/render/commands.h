@@ -54,7 +54,7 @@ class Commands {
   void clear(const Ref<MTL::Buffer>& buffer, size_t bytes, size_t offset = 0);
   void copy(const Ref<MTL::Buffer>& from, const Ref<MTL::Buffer>& to, size_t bytes);
 
-  void beginRendering(Attachment color, Attachment depth);
+  MTL::RenderCommandEncoder* beginRendering(Attachment color, Attachment depth);
   // Applies the program and the bindings. The caller then draws.
   MTL::RenderCommandEncoder* prepareDraw(Program program, uint32_t programFeatures);
 

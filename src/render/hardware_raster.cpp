@@ -85,15 +85,24 @@ void HardwareRaster::drawReceivers(const Job& job) {
   job.commands.dispatchItems(Kernel::StoreReceivers, targets.blockCount());
 }
 
-void HardwareRaster::drawWindow(const Job& job, uint32_t view, simd_uint2 firstPage, std::span<const uint32_t> pages) {
-  MTL::Texture* window = gpu_.provide(
-      window_, {kDepthFormat, kWindowSize, kWindowSize, MTL::TextureUsageRenderTarget | MTL::TextureUsageShaderRead});
-  const ViewRect rect{job.layout.views[view], simd_int(firstPage) * int{gpu::kPageSize}, {kWindowSize, kWindowSize}};
+void HardwareRaster::drawWindow(const Job& job, std::span<const gpu::Page> allPages, std::span<const uint32_t> pages) {
+  const uint32_t view = allPages[pages[0]].view;
+  simd_uint2 firstPage = {~0U, ~0U};
+  simd_uint2 lastPage = {0, 0};
+  for (const uint32_t page : pages) {
+    firstPage = simd::min(firstPage, simd_uint2{allPages[page].x, allPages[page].y});
+    lastPage = simd::max(lastPage, simd_uint2{allPages[page].x, allPages[page].y});
+  }
+  const ViewRect rect{job.layout.views[view], simd_int(firstPage) * int{gpu::kPageSize},
+                      simd_int(lastPage - firstPage + 1) * int{gpu::kPageSize}};
   const DrawList list = listDraws(job.scene.geometry, rect, casts);
   if (list.batches.empty()) return;
 
+  MTL::Texture* window = gpu_.provide(
+      window_, {kDepthFormat, kWindowSize, kWindowSize, MTL::TextureUsageRenderTarget | MTL::TextureUsageShaderRead});
   job.commands.bindTexture(gpu::kSlotSource, nullptr);
-  job.commands.beginRendering({}, {window});
+  job.commands.beginRendering({}, {window})
+      ->setViewport({0, 0, static_cast<double>(rect.size.x), static_cast<double>(rect.size.y), 0, 1});
   beginView(job, view, rect, list);
   for (const Batch& batch : list.batches) {
     const MeshInfo& mesh = meshOf(job, batch);
@@ -122,7 +131,7 @@ void HardwareRaster::drawShadows(const Job& job, const PagePool& pool) {
     const simd_uint2 corner = position - (position - firstPages[pages[i].view]) % kWindowPages;
     windows[{pages[i].view, corner.x, corner.y}].push_back(static_cast<uint32_t>(i));
   }
-  for (const auto& [key, list] : windows) drawWindow(job, key[0], {key[1], key[2]}, list);
+  for (const auto& [key, list] : windows) drawWindow(job, pages, list);
 }
 
 void HardwareRaster::drawColor(const Job& job) {

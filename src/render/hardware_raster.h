@@ -41,7 +41,7 @@ class HardwareRaster {
 
   void beginView(const Job& job, uint32_t view, const ViewRect& rect, const DrawList& list);
   void draw(const Job& job, const Batch& batch, const Style& style);
-  void drawWindow(const Job& job, uint32_t view, simd_uint2 firstPage, std::span<const uint32_t> pages);
+  void drawWindow(const Job& job, std::span<const gpu::Page> allPages, std::span<const uint32_t> pages);
 
   const Gpu& gpu_;
   std::array<Ref<MTL::DepthStencilState>, 3> depthTests_;

@@ -13,6 +13,7 @@ namespace {
 constexpr double kMostCoarseness = 4096;
 // Averaged samples filter textures too, so each can read a sharper level.
 constexpr float kAveragedTextureSharpness = 0.6F;
+constexpr float kPointShareOfHeight = 0.004F;
 constexpr float kOcclusionShareOfHeight = 0.03F;
 
 bool hasOverlay(const Sample& sample) {
@@ -101,6 +102,7 @@ void SampleRenderer::bindFrame(Commands& commands, const Sample& sample, const S
   frame.textureSharpness = sample.averaged ? kAveragedTextureSharpness : 1;
   frame.noiseOffset = static_cast<float>(std::fmod(sample.index * std::numbers::phi, 1));
   frame.occlusionRadius = kOcclusionShareOfHeight * static_cast<float>(sample.settings.height);
+  frame.pointSize = std::max(kPointShareOfHeight * static_cast<float>(sample.settings.height), 2.0F);
   frame.exposure = std::exp2(sample.settings.exposure);
   frame.transparent = sample.settings.transparentBackground ? 1 : 0;
   frame.toneMaps = sample.toneMaps ? 1 : 0;

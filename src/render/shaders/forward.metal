@@ -71,9 +71,10 @@ struct WireVaryings {
 
 // Lines and points have no surface to light.
 vertex WireVaryings transformWire(VertexIn in [[stage_in]], Draw draw, uint item [[instance_id]],
-                                  device const MaterialRecord* materials [[buffer(kSlotMaterials)]]) {
+                                  device const MaterialRecord* materials [[buffer(kSlotMaterials)]],
+                                  constant Frame& frame [[buffer(kSlotFrame)]]) {
   const Varyings out = transform(in, draw, draw.list[item]);
-  return {out.clip, out.color * materials[draw.instances[out.instance].material].baseColor, 2};
+  return {out.clip, out.color * materials[draw.instances[out.instance].material].baseColor, frame.pointSize};
 }
 
 static bool isCutOut(thread const Geometry& geometry, thread const Varyings& in) {

@@ -310,6 +310,7 @@ struct Frame {
   float textureSharpness;
   float noiseOffset;
   float occlusionRadius;  // In pixels.
+  float pointSize;        // In pixels.
   float exposure;
   float backgroundScale;
   float ambientScale;
