@@ -126,6 +126,14 @@ class Rewriter {
   }
 
   size_t rewriteAddressSpace(size_t index, const AddressSpace& space) {
+    // Clang takes `if (int(*(device char*)p))` for a declaration if an attribute comes straight after the bracket.
+    const bool opensCast = at(index - 1) == "(" && isAnyOf(at(index - 2), {"(", "*", "&"});
+    if (opensCast && isWord(at(index + 1)) && (at(index + 1) == "const" || isAnyOf(at(index + 2), {"*", "&"}))) {
+      refuse(index + 1, refusalOfKeyword(at(index + 1)));
+      keep(index + 1);
+      insert(index, space.onType);
+      return index + 2;
+    }
     size_t before = index - 1;
     size_t after = index + 1;
     while (isAnyOf(at(before), {"const", "volatile"})) --before;

@@ -120,6 +120,8 @@ CASE(device_pointers_cast) {
   reinterpret_cast<device short*>(bytes + 6)[y % 4] -= 300;
   device void* untyped = bytes + 16;
   static_cast<device ulong*>(untyped)[x & 1] += 0xffffffffUL;
+  if (int(*(device char*)data) > 0) data[7] = 1;
+  if (int(((device const char*)data)[1]) > 0) data[6] = 2;
   *(device float*)data = 1.5f;
 }
 

@@ -31,7 +31,7 @@ struct Witness {
 #define VARIABLES \
   char c = seed; uchar uc = seed >> 5; short s = seed >> 9; ushort us = seed >> 13; \
   int n = seed >> 17, i = 1; uint u = seed >> 21; long l = seed * 3; ulong ul = ~seed; \
-  int a[4] = {n, c, us}; Record r{uc, l, {s, 1, -2, n}}, q = {}; thread int* p = &a[1];
+  int a[4] = {n, c, us}; Record r{uc, l, {s, 1, -2, n}}, q = {}; thread int* p = &a[1]; thread Record* record = &r;
 #define NOTE_VARIABLES \
   note(h, c), note(h, uc), note(h, s), note(h, us), note(h, n), note(h, u), note(h, l), note(h, ul), note(h, *p); \
   note(h, r.small + q.small), note(h, r.big - q.big); \
