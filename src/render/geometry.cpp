@@ -170,7 +170,8 @@ void Geometry::writeVertices(const Mesh& mesh, MeshInfo& info) {
   });
   auto* clusters = contentsOf<gpu::ClusterBounds>(clusterBounds_) + info.firstTriangle / gpu::kClusterSize;
   forEachIndex(info.clusterCount, kFineGrain / gpu::kClusterSize, [&](size_t i) {
-    const gpu::ClusterBounds bounds = clusterBoundsOf(mesh, std::span(info.clusters.indices).subspan(i * kClusterIndices, kClusterIndices));
+    const gpu::ClusterBounds bounds =
+        clusterBoundsOf(mesh, std::span(info.clusters.indices).subspan(i * kClusterIndices, kClusterIndices));
     clusters[i] = {recentred(bounds.box), bounds.triangleSide};
   });
 }

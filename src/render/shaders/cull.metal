@@ -7,7 +7,8 @@ constant int kMostPagesTested = kOnCpu ? 96 : 24;
 constant float kLargeCasterSide = 48;
 constant uint kClustersPerGroup = 64;
 
-static bool touchesWantedPage(thread const RasterTarget& target, uint view, ClipMatrix clip, Box box, bool testsFloors = false) {
+static bool touchesWantedPage(thread const RasterTarget& target, uint view, ClipMatrix clip, Box box,
+                              bool testsFloors = false) {
   const PixelRect wanted = wantedRect(target, view);
   const float2 centre = 0.5 * float2(target.views[view].size);
   if (!mayShow(clip, box, float2(wanted.from) - centre, float2(wanted.to + 1) - centre)) return false;
@@ -27,7 +28,8 @@ static bool touchesWantedPage(thread const RasterTarget& target, uint view, Clip
   return found;
 }
 
-static void push(device WorkList& list, device ClusterItem* items, uint capacity, ClusterItem item, uint itemsPerGroup = 1) {
+static void push(device WorkList& list, device ClusterItem* items, uint capacity, ClusterItem item,
+                 uint itemsPerGroup = 1) {
   const uint slot = append(list, 1, capacity, itemsPerGroup);
   if (slot < capacity) items[slot] = item;
 }
@@ -38,12 +40,14 @@ static ClusterItem partOf(ClusterItem run, uint skipped, uint size) {
 }
 
 // Shadow maps get their large casters first. Roofs and walls then hide much of the rest before it is set up.
-static void listCluster(thread const Geometry& geometry, thread const RasterTarget& target, thread const RasterLists& lists, ClusterItem cluster, ClipMatrix clip) {
+static void listCluster(thread const Geometry& geometry, thread const RasterTarget& target,
+                        thread const RasterLists& lists, ClusterItem cluster, ClipMatrix clip) {
   constant Capacities& capacity = target.frame.capacity;
   device const InstanceRecord& instance = geometry.instances[cluster.instance];
   device const ClusterBounds& bounds = geometry.clusterBounds[cluster.firstTriangle / kClusterSize];
   const float texel = target.views[cluster.view].texelSize * least(clip.w, bounds.box);
-  if (!kToShadowMap || (bounds.triangleSide * instance.largestScale > kLargeCasterSide * texel && (instance.flags & kMasked) == 0)) {
+  if (!kToShadowMap ||
+      (bounds.triangleSide * instance.largestScale > kLargeCasterSide * texel && (instance.flags & kMasked) == 0)) {
     push(lists.counters.clusters, lists.clusters, capacity.clusters, cluster);
   } else {
     push(lists.counters.postponed, lists.postponed, capacity.postponed, cluster, kClustersPerGroup);
@@ -69,12 +73,14 @@ kernel void cullInstances(Geometry geometry, RasterTarget target, RasterLists li
       device const Lod& lod = mesh.lods[chooseLod(mesh, clip, target.views[view].texelSize, instance.largestScale)];
       const ClusterItem run = {item.x, view, lod.firstTriangle, lod.triangleCount};
       if (lod.triangleCount <= 4 * kClusterSize) {
-        for (uint skipped = 0; skipped < run.triangleCount; skipped += kClusterSize) listCluster(geometry, target, lists, partOf(run, skipped, kClusterSize), clip);
+        for (uint skipped = 0; skipped < run.triangleCount; skipped += kClusterSize)
+          listCluster(geometry, target, lists, partOf(run, skipped, kClusterSize), clip);
       } else {
         const uint size = kClustersPerGroup * kClusterSize;
         const uint count = (run.triangleCount + size - 1) / size;
         const uint first = append(lists.counters.batches, count, capacity.batches);
-        for (uint k = 0; k < count && first + k < capacity.batches; ++k) lists.batches[first + k] = partOf(run, k * size, size);
+        for (uint k = 0; k < count && first + k < capacity.batches; ++k)
+          lists.batches[first + k] = partOf(run, k * size, size);
       }
     }
   }
@@ -98,14 +104,16 @@ kernel void cullClusters(Geometry geometry, RasterTarget target, RasterLists lis
 
 // Each thread takes a postponed cluster, and lists it unless the large casters hide it.
 [[max_total_threads_per_threadgroup(kClustersPerGroup)]]
-kernel void cullHiddenClusters(Geometry geometry, RasterTarget target, RasterLists lists, device const RasterCounters& earlier [[buffer(kSlotPass)]], Worker worker) {
+kernel void cullHiddenClusters(Geometry geometry, RasterTarget target, RasterLists lists,
+                               device const RasterCounters& earlier [[buffer(kSlotPass)]], Worker worker) {
   constant Capacities& capacity = target.frame.capacity;
   const uint item = worker.item() * kClustersPerGroup + worker.lane();
   if (item == 0) target.demand.hasFloors = 1;
   if (item >= min(earlier.postponed.count, capacity.postponed)) return;
   const ClusterItem cluster = lists.postponed[item];
   const ClipMatrix clip = meshToClip(target.views[cluster.view], geometry.instances[cluster.instance]);
-  if (touchesWantedPage(target, cluster.view, clip, geometry.clusterBounds[cluster.firstTriangle / kClusterSize].box, true)) {
+  if (touchesWantedPage(target, cluster.view, clip, geometry.clusterBounds[cluster.firstTriangle / kClusterSize].box,
+                        true)) {
     push(lists.counters.clusters, lists.clusters, capacity.clusters, cluster);
   }
 }

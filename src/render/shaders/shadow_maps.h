@@ -110,7 +110,8 @@ inline float wantedTexelSize(constant Frame& frame, thread const Receiver& recei
   const float mostTexels = 6;
   const float size = sqrt(max(shortSquared, area / mostTexels));
   // Where the light grazes, it is faint, and an edge may be twice as wide.
-  return clamp(max(size, min(2 * size, 0.5)), 1 / receiver.refinement, 2.0) * receiver.pixelSize / frame.shadows.texelsPerPixelEdge;
+  return clamp(max(size, min(2 * size, 0.5)), 1 / receiver.refinement, 2.0) * receiver.pixelSize /
+         frame.shadows.texelsPerPixelEdge;
 }
 
 struct LevelChoice {
