@@ -15,7 +15,7 @@ class DeferredShading {
 
   // Encodes the clears for one frame.
   void begin(Commands& commands, const Targets& targets, const Materials& materials);
-  // Fills the receivers and the surfaces.
+  // Fills the receivers and the surfaces, and asks for their shadow pages.
   void evaluateSurfaces(Commands& commands, const Targets& targets, const Materials& materials);
 
  private:

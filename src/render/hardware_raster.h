@@ -20,7 +20,7 @@ class HardwareRaster {
 
   explicit HardwareRaster(const Gpu& gpu);
 
-  // Fills the depth texture and the receivers.
+  // Fills the depth texture and the receivers, and asks for their shadow pages.
   void drawReceivers(const Job& job);
   // Draws the pool's fresh pages, which the host must have read.
   void drawShadows(const Job& job, const PagePool& pool);

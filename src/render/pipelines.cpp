@@ -31,7 +31,7 @@ struct KernelRow {
   bool takesCpuForm(uint32_t wanted) const { return cpuName != nullptr && (wanted & kFeatureCpu) != 0; }
 };
 
-constexpr std::array<KernelRow, 15> kKernels{{
+constexpr std::array<KernelRow, 14> kKernels{{
     {"cullInstances", 64, kFeatureShadowTarget},
     {"cullClusters", 64, kFeatureShadowTarget},
     {"cullHiddenClusters", 64, kFeatureShadowTarget},
@@ -40,11 +40,10 @@ constexpr std::array<KernelRow, 15> kKernels{{
     {"drawTiles", kGpuTileThreads, kTileFeatures, "drawTilesOnCpu"},
     {"drawMaskedTiles", kMaskedTileThreads, kTileFeatures},
     {"listTextureSets", 64, 0},
-    {"evaluateSurfaces", 64, kMaterialFeatures | kFeatureOneTextureSet},
-    {"requestReceiverPages", 64, kRequestFeatures},
+    {"evaluateSurfaces", 64, kMaterialFeatures | kRequestFeatures | kFeatureOneTextureSet},
     {"lightPixels", 64, kLightingFeatures},
     {"keepPages", 64, 0},
-    {"storeReceivers", 64, 0},
+    {"storeReceivers", 64, kRequestFeatures},
     {"storeWindowPages", kPageSize, 0},
     {"resolvePixels", 64, kFeatureTemporal | kFeatureHistory | kFeatureShow},
 }};
@@ -178,8 +177,7 @@ void Pipelines::prepareComputePath(uint32_t features) {
   if (prepared_.contains(features)) return;
   // The slowest to build come first.
   std::vector<std::pair<Kernel, uint32_t>> wanted;
-  for (const Kernel kernel :
-       {Kernel::LightPixels, Kernel::EvaluateSurfaces, Kernel::RequestPages, Kernel::ListTextureSets}) {
+  for (const Kernel kernel : {Kernel::LightPixels, Kernel::EvaluateSurfaces, Kernel::ListTextureSets}) {
     wanted.emplace_back(kernel, features);
   }
   for (const Kernel kernel : {Kernel::DrawTiles, Kernel::SetUpTriangles, Kernel::BinLargeTriangles,

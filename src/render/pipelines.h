@@ -19,7 +19,6 @@ enum class Kernel : uint8_t {
   DrawMaskedTiles,
   ListTextureSets,
   EvaluateSurfaces,
-  RequestPages,
   LightPixels,
   KeepPages,
   StoreReceivers,

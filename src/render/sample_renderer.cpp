@@ -129,8 +129,6 @@ void SampleRenderer::bindFrame(Commands& commands, const Sample& sample, const S
 void SampleRenderer::drawShadows(const HardwareRaster::Job& job, const Sample& sample, bool compute) {
   Commands& commands = job.commands;
   commands.beginPass("shadow pages");
-  pool_.restoreKeptPages(commands);
-  commands.dispatchItems(Kernel::RequestPages, targets_.blockCount());
   if (hasOverlay(sample)) hardware_.requestBlendedPages(job);
 
   const bool comparesInHardware = sample.settings.shadows.filter == ShadowFilter::Hardware;
@@ -192,6 +190,7 @@ SampleRenderer::Outcome SampleRenderer::attempt(const Sample& sample, FrameStats
     deferred_.begin(commands, targets_, scene.materials);
   }
   bindFrame(commands, sample, layout);
+  if (layout.hasMaps()) pool_.restoreKeptPages(commands);
 
   if (compute) {
     compute_.drawPicture(commands, targets_, scene.geometry.instances().size());

@@ -1,5 +1,6 @@
 // The compute path's shading: from triangle ids to surfaces, and from surfaces to light. Each pixel is shaded once.
 #include "lighting.h"
+#include "page_requests.h"
 
 // For each texture set, the blocks of pixels that show it.
 struct SetLists {
@@ -102,16 +103,17 @@ static Records sharedRecordsOf(thread const Geometry& geometry, uint instance) {
   return records;
 }
 
-// One dispatch for each texture set. A threadgroup takes a block that shows the set.
+// One dispatch for each texture set. A threadgroup takes a block that shows the set, and asks for its shadow pages too.
 [[max_total_threads_per_threadgroup(64)]]
-kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, constant Frame& frame [[buffer(kSlotFrame)]],
+kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, PageRequests requests,
                              constant SetRange& range [[buffer(kSlotSetRange)]],
-                             device const View* views [[buffer(kSlotViews)]],
+
                              device const WorkList* lists [[buffer(kSlotSetLists)]],
                              device const uint* blocks [[buffer(kSlotSetBlocks)]],
                              device const uint2* visibility [[buffer(kSlotVisibility)]],
                              device ulong* receivers [[buffer(kSlotReceivers)]],
                              device PackedSurface* surfaces [[buffer(kSlotSurfaces)]], Worker worker) {
+  constant Frame& frame = requests.frame;
   const uint item = worker.item();
   const uint set = textures.set.index - range.first;
   if (item >= (kOneTextureSet ? blockCount(frame) : lists[set].count)) return;
@@ -126,12 +128,14 @@ kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, const
   const float depth = as_type<float>(key.y);
   const PixelRay ray = traceTo(frame, float2(pixel) + 0.5, depth);
   const SurfacePoint point =
-      pointOnTriangle(frame, geometry, placementOf(instance, views[0]), key.x - instance.idOffset, ray);
+      pointOnTriangle(frame, geometry, placementOf(instance, requests.views[0]), key.x - instance.idOffset, ray);
   const float3 facingNormal = point.seenFromBehind ? -point.frontNormal : point.frontNormal;
-  receivers[pixelIndex(frame, pixel)] = as_type<ulong>(packReceiver(frame, ray, depth, facingNormal, instance));
+  const uint2 packed = packReceiver(frame, ray, depth, facingNormal, instance);
+  receivers[pixelIndex(frame, pixel)] = as_type<ulong>(packed);
   if (kShow == kShowColor || kShow == kShowNormal) {
     store(surfaces[pixelIndex(frame, pixel)], evaluateMaterial(material, instance, textures, point));
   }
+  requestPages(requests, unpackReceiver(frame, float2(pixel) + 0.5, packed));
 }
 
 [[max_total_threads_per_threadgroup(64)]]

@@ -155,10 +155,14 @@ fragment float4 shadeSky(float4 position [[position]], Lighting lighting) {
   return shadeBackground(lighting, position.xy);
 }
 
-// Moves what writeReceiver() drew to where the other passes read it.
+// Moves what writeReceiver() drew to where the other passes read it, and asks for its shadow pages.
 [[max_total_threads_per_threadgroup(64)]]
-kernel void storeReceivers(constant Frame& frame [[buffer(kSlotFrame)]], texture2d<uint> drawn [[texture(kSlotSource)]],
+kernel void storeReceivers(PageRequests requests, texture2d<uint> drawn [[texture(kSlotSource)]],
                            device uint2* receivers [[buffer(kSlotReceivers)]], Worker worker) {
+  constant Frame& frame = requests.frame;
   const uint2 pixel = pixelInBlock(frame, worker.item(), worker.lane());
-  if (all(pixel < frame.size)) receivers[pixelIndex(frame, pixel)] = drawn.read(pixel).xy;
+  if (any(pixel >= frame.size)) return;
+  const uint2 packed = drawn.read(pixel).xy;
+  receivers[pixelIndex(frame, pixel)] = packed;
+  if (!isEmpty(packed)) requestPages(requests, unpackReceiver(frame, float2(pixel) + 0.5, packed));
 }

@@ -1,16 +1,6 @@
 // Kernels that manage shadow-map pages.
 #include "page_requests.h"
 
-[[max_total_threads_per_threadgroup(64)]]
-kernel void requestReceiverPages(PageRequests requests, device const uint2* receivers [[buffer(kSlotReceivers)]],
-                                 Worker worker) {
-  constant Frame& frame = requests.frame;
-  const uint2 pixel = pixelInBlock(frame, worker.item(), worker.lane());
-  if (any(pixel >= frame.size)) return;
-  const uint2 packed = receivers[pixelIndex(frame, pixel)];
-  if (!isEmpty(packed)) requestPages(requests, unpackReceiver(frame, float2(pixel) + 0.5, packed));
-}
-
 // Moves pages from a window that the hardware drew into the pool. Each threadgroup takes one page.
 [[max_total_threads_per_threadgroup(64)]]
 kernel void storeWindowPages(depth2d<float> window [[texture(kSlotSource)]],
