@@ -10,6 +10,3 @@ function(test_gpu_kernels program filter)
 endfunction()
 test_gpu_kernels(shadow-tests "Trap.*leaves:Trap.*foliage:Trap.*point_light:Trap.*long_beam:Trap.*knots")
 test_gpu_kernels(picture-tests "Geometry.*/compute:BothPaths.*:Frames.MapsAre*/compute")
-
-# This finds a fault of the renderer that is not fixed yet.
-set_property(TEST shadow-tests APPEND PROPERTY ENVIRONMENT "GTEST_FILTER=-*facade")
