@@ -189,15 +189,6 @@ void Commands::finish() {
     if (times_ == nullptr) continue;
     auto entry = std::ranges::find(*times_, pass_, &PassTime::name);
     if (entry == times_->end()) entry = times_->insert(entry, {pass_, 0});
-    if (getenv("CPUT")) {
-      static double last;
-      timespec t;
-      clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &t);
-      double now = t.tv_sec * 500. + t.tv_nsec * 5e-7;
-      entry->milliseconds += now - last;
-      last = now;
-      continue;
-    }  // DBG
     entry->milliseconds += 1000 * (submitted->GPUEndTime() - submitted->GPUStartTime());
   }
 }
