@@ -17,7 +17,5 @@ if(FILAMENT_INCLUDE_DIR)
 endif()
 
 foreach(part encoding shaders)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+  add_subdirectory(${part})
 endforeach()

@@ -14,4 +14,4 @@ target_link_libraries(gnomon PRIVATE gnomon-cli gnomon-metal nlohmann_json::nloh
 add_dependencies(gnomon gnomon-msl)
 install(TARGETS gnomon)
 
-include(view.cmake OPTIONAL)
+include(view.cmake)
