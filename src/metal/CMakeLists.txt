@@ -1,8 +1,8 @@
 find_package(Vulkan REQUIRED)
 
 add_library(gnomon-metal SHARED
-  vulkan/adapter.cpp vulkan/context.cpp vulkan/disk_cache.cpp vulkan/memory.cpp vulkan/recorder.cpp
-  vulkan/capabilities.cpp vulkan/resource_table.cpp vulkan/spirv_edit.cpp vulkan/timeline.cpp
+  vulkan/adapter.cpp vulkan/address_table.cpp vulkan/context.cpp vulkan/disk_cache.cpp vulkan/memory.cpp
+  vulkan/recorder.cpp vulkan/capabilities.cpp vulkan/resource_table.cpp vulkan/spirv_edit.cpp vulkan/timeline.cpp
   argument_encoder.cpp argument_layout.cpp arguments.cpp blit_encoder.cpp buffer.cpp capture.cpp command_buffer.cpp
   compile.cpp compute_encoder.cpp compute_pipeline.cpp device.cpp event.cpp formats.cpp function.cpp heap.cpp
   library.cpp parallel_encoder.cpp presenter.cpp render_encoder.cpp render_pass.cpp render_pipeline.cpp rules.cpp

@@ -37,8 +37,7 @@ SlotMask triggerOf(const metallib::Binding& binding, uint32_t stage) {
 
 }  // namespace
 
-ArgumentLayout::ArgumentLayout(Context& context, const FunctionImpl& first, const FunctionImpl* fragment)
-    : isOnCpu_(context.adapter.isCpu()) {
+ArgumentLayout::ArgumentLayout(Context& context, const FunctionImpl& first, const FunctionImpl* fragment) {
   const bool isKernel = first.code().stage == metallib::Stage::Kernel;
   bindPoint = isKernel ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
   std::vector<VkDescriptorSetLayoutBinding> bindings;
@@ -74,6 +73,7 @@ void ArgumentLayout::add(Context& context, const FunctionImpl& function,
   usesPushConstants |= code.usesPushConstants;
   reachesUnknownMemory |= code.usesDeviceAddresses || code.usesHeap;
   if (code.usesHeap) resourceTable = context.resourceTable().set();
+  if (code.usesDeviceAddresses && context.adapter.isCpu()) addressTable_ = context.addressTable().deviceAddress();
 
   uint32_t counts[std::size(kKinds)] = {};
   for (const metallib::Binding& binding : code.bindings) {
@@ -96,7 +96,8 @@ void ArgumentLayout::add(Context& context, const FunctionImpl& function,
 Spirv ArgumentLayout::renumbered(const FunctionImpl& function) const {
   Spirv code = function.code().spirv;
   renumberBindings(code, numbers_[slotsOf(function)]);
-  if (isOnCpu_ && function.code().usesDeviceAddresses) makeAddressesDiverge(code);
+  if (function.code().usesDeviceAddresses && addressTable_ != 0) confineAddresses(code, addressTable_);
+  if (function.code().usesHeap) confineResourceIndices(code);
   return code;
 }
 

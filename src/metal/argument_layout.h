@@ -50,7 +50,7 @@ class ArgumentLayout {
   void add(Context& context, const FunctionImpl& function, std::vector<VkDescriptorSetLayoutBinding>& bindings);
 
   Renumbering numbers_[2];
-  bool isOnCpu_;
+  uint64_t addressTable_ = 0;  // Where a CPU device's shaders look up pointers.
 };
 
 }  // namespace gnomon::metal

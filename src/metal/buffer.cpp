@@ -48,6 +48,7 @@ BufferImpl::BufferImpl(Context& context, uint64_t length, MTL::ResourceOptions o
 }
 
 BufferImpl::~BufferImpl() {
+  if (tableAddress_ != 0) context_.addressTable().remove(tableAddress_);
   void* pages = storage_->mapped();
   storage_.reset();
   if (deallocator_) deallocator_(pages, length_);
@@ -65,9 +66,9 @@ void BufferImpl::didModifyRange(NS::Range range) {
 
 uint64_t BufferImpl::gpuAddress() const {
   return guard({"gpuAddress", this}, [&] {
-    if (!context_.allocator.hasAddresses()) fail(Rule::Unsupported, "a buffer's address");
-    const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, handle()};
-    return vkGetBufferDeviceAddress(context_.device, &info);
+    if (!context_.adapter.isCpu()) return storage_->deviceAddress();
+    std::call_once(entered_, [&] { tableAddress_ = context_.addressTable().add(*storage_.get()); });
+    return tableAddress_;
   });
 }
 

@@ -38,6 +38,8 @@ class BufferImpl final : public ResourceImpl<MTL::Buffer> {
   uint64_t length_;
   NS::SharedPtr<GpuBuffer> storage_;
   Deallocator deallocator_;
+  mutable std::once_flag entered_;
+  mutable uint64_t tableAddress_ = 0;
 };
 
 inline const BufferImpl& implOf(const MTL::Buffer* buffer, const char* what = "the buffer") {

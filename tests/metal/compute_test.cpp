@@ -218,6 +218,57 @@ TEST_F(Kernels, AnArgumentBufferHoldsPointersAndConstants) {
   EXPECT_EQ(valuesOf<float>(out), (Floats{20, 30}));
 }
 
+TEST_F(Kernels, StrayPointersInAnArgumentBufferHarmNothing) {
+  if (!device->hasUnifiedMemory()) GTEST_SKIP() << "A discrete GPU's own page tables keep it from the host";
+  MTL::ComputePipelineState* pipeline = kernel(R"(
+    struct Slot { device uint* cells; long index; };
+    kernel void run(device const Slot* slots, uint i [[thread_position_in_grid]]) {
+      device uint* cell = slots[i].cells + slots[i].index;
+      *(device uint4*)cell = cell[1] | 7;
+      atomic_fetch_or_explicit((device atomic_uint*)cell + 4, 8, memory_order_relaxed);
+    })");
+  MTL::Buffer* before = zeros(4096);
+  MTL::Buffer* small = zeros(256);
+  MTL::Buffer* after = zeros(4096);
+  const Words ofTheHost(64);
+  const uint64_t start = small->gpuAddress();
+  const uint64_t released = NS::TransferPtr(device->newBuffer(64 << 20, MTL::ResourceStorageModeShared))->gpuAddress();
+  const std::vector<std::array<uint64_t, 2>> slots = {
+      {start + 16, 56}, {start, 64},         {start, -8ULL},
+      {start, 1000},    {start, 1ULL << 32}, {released, 1 << 20},
+      {0, 0},           {~0ULL << 4, 0},     {reinterpret_cast<uintptr_t>(ofTheHost.data()), 0}};
+  compute(pipeline, [&](Compute* encoder) {
+    encoder->setBuffer(buffer(slots), 0, 0);
+    encoder->useResource(small, MTL::ResourceUsageRead | MTL::ResourceUsageWrite);
+    encoder->dispatchThreads({slots.size(), 1, 1}, {slots.size(), 1, 1});
+  });
+  Words lastVectorOnly(64);
+  std::fill(lastVectorOnly.end() - 4, lastVectorOnly.end(), 7);
+  EXPECT_EQ(valuesOf<uint32_t>(small), lastVectorOnly);
+  EXPECT_EQ(valuesOf<uint32_t>(before), Words(1024));
+  EXPECT_EQ(valuesOf<uint32_t>(after), Words(1024));
+  EXPECT_EQ(ofTheHost, Words(64));
+}
+
+TEST_F(Kernels, StrayResourceIdsInAnArgumentBufferHarmNothing) {
+  if (device->argumentBuffersSupport() == MTL::ArgumentBuffersTier1) GTEST_SKIP() << "Needs argument buffer tier 2";
+  MTL::ComputePipelineState* pipeline = kernel(R"(
+    struct Material { texture2d<float> image; sampler filter; texture2d<float, access::write> target; };
+    kernel void run(device const Material* materials, device float* out, uint i [[thread_position_in_grid]]) {
+      out[i] = 1 + materials[i].image.sample(materials[i].filter, float2(0.5)).x;
+      materials[i].target.write(float4(1), uint2(0));
+    })");
+  std::vector<std::array<uint64_t, 3>> materials;
+  for (const uint64_t id : {900ULL, 16'000ULL, 1'000'003ULL, 0x7FFF'FFFFULL, ~0ULL}) materials.push_back({id, id, id});
+  MTL::Buffer* out = zeros(materials.size() * sizeof(float));
+  compute(pipeline, [&](Compute* encoder) {
+    encoder->setBuffer(buffer(materials), 0, 0);
+    encoder->setBuffer(out, 0, 1);
+    encoder->dispatchThreads({materials.size(), 1, 1}, {materials.size(), 1, 1});
+  });
+  EXPECT_EQ(valuesOf<float>(out), Floats(materials.size(), 1));
+}
+
 TEST_F(Kernels, ArgumentDescriptorsLayOutAsTheStructDoes) {
   const std::pair<MTL::DataType, size_t> members[] = {
       {MTL::DataTypeHalf, 0}, {MTL::DataTypeFloat2x3, 0}, {MTL::DataTypeUInt, 3}, {MTL::DataTypePointer, 0}};

@@ -157,6 +157,11 @@ ResourceTable& Context::resourceTable() {
   return *table_;
 }
 
+AddressTable& Context::addressTable() {
+  std::call_once(addressesMade_, [&] { addresses_.emplace(allocator); });
+  return *addresses_;
+}
+
 OwnedPipeline Context::buildPipeline(uint64_t key,
                                      const std::function<VkResult(VkPipelineCache, VkPipeline*)>& create) {
   key = Hasher().add(key).add(adapter.properties.pipelineCacheUUID).add(adapter.properties.deviceID).value();

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "metal/vulkan/address_table.h"
 #include "metal/vulkan/disk_cache.h"
 #include "metal/vulkan/recorder.h"
 #include "metal/vulkan/resource_table.h"
@@ -39,6 +40,8 @@ class Context {
   VkSampler sampler(const metallib::SamplerState& state);
   // Only on a device that can index descriptors.
   ResourceTable& resourceTable();
+  // Only on a CPU.
+  AddressTable& addressTable();
 
   // Calls `create` with the driver's compiled code from an earlier run, if there is any for this key.
   OwnedPipeline buildPipeline(uint64_t key, const std::function<VkResult(VkPipelineCache, VkPipeline*)>& create);
@@ -79,6 +82,8 @@ class Context {
 
   std::once_flag tableMade_;
   std::optional<ResourceTable> table_;
+  std::once_flag addressesMade_;
+  std::optional<AddressTable> addresses_;
   DiskCache pipelineCache_{DiskCache::defaultFolder()};
 
   std::once_flag calibrated_;

@@ -203,6 +203,12 @@ GpuBuffer::GpuBuffer(Allocator& allocator, uint64_t length, MemoryKind kind, voi
   GNOMON_VK(vkBindBufferMemory, device, buffer_, span_.memory, span_.offset);
 }
 
+uint64_t GpuBuffer::deviceAddress() const {
+  if (!allocator_.hasAddresses()) fail(Rule::Unsupported, "a buffer's address");
+  const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, buffer_};
+  return vkGetBufferDeviceAddress(allocator_.device(), &info);
+}
+
 GpuImage::GpuImage(Allocator& allocator, VkImageCreateInfo info) : BoundMemory(allocator) {
   const VkExternalMemoryImageCreateInfo external{VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO, nullptr,
                                                  kHostPages};

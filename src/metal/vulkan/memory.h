@@ -79,6 +79,7 @@ class GpuBuffer final : public BoundMemory {
   VkBuffer handle() const { return buffer_; }
   uint64_t size() const { return size_; }
   std::byte* mapped() const { return span_.mapped; }
+  uint64_t deviceAddress() const;
 
  private:
   uint64_t size_;

@@ -9,6 +9,8 @@ constexpr VkDescriptorPoolSize kSizes[kBindingCount] = {{VK_DESCRIPTOR_TYPE_SAMP
                                                         {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 16384},
                                                         {VK_DESCRIPTOR_TYPE_SAMPLER, 1024}};
 
+constexpr VkDescriptorImageInfo kNoTexture{nullptr, nullptr, VK_IMAGE_LAYOUT_GENERAL};
+
 }  // namespace
 
 ResourceTable::ResourceTable(VkDevice device, VkSampler defaultSampler) : device_(device) {
@@ -35,13 +37,27 @@ ResourceTable::ResourceTable(VkDevice device, VkSampler defaultSampler) : device
   const VkDescriptorSetAllocateInfo setInfo{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool_, 1, &layout};
   GNOMON_VK(vkAllocateDescriptorSets, device, &setInfo, &set_);
 
+  for (const uint32_t binding : {kSampled, kStorage}) write(binding, 0, kNoTexture, sizeOf(binding));
+  write(kSamplers, 0, {defaultSampler}, sizeOf(kSamplers));
   addTexture(nullptr, nullptr);
   indexOf(defaultSampler);
 }
 
-void ResourceTable::write(uint32_t binding, uint32_t index, const VkDescriptorImageInfo& content) {
-  const VkWriteDescriptorSet write{
-      VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set_, binding, index, 1, kSizes[binding].type, &content};
+uint32_t ResourceTable::sizeOf(uint32_t binding) {
+  if (binding >= kBindingCount) fail(Rule::BadLibrary, "the function's code is damaged");
+  return kSizes[binding].descriptorCount;
+}
+
+void ResourceTable::write(uint32_t binding, uint32_t index, const VkDescriptorImageInfo& content, uint32_t count) {
+  const std::vector contents(count, content);
+  const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                   nullptr,
+                                   set_,
+                                   binding,
+                                   index,
+                                   count,
+                                   kSizes[binding].type,
+                                   contents.data()};
   vkUpdateDescriptorSets(device_, 1, &write, 0, nullptr);
 }
 
@@ -61,8 +77,7 @@ uint32_t ResourceTable::addTexture(VkImageView sampled, VkImageView storage) {
 void ResourceTable::removeTexture(uint32_t index) {
   const std::lock_guard lock(mutex_);
   // An argument buffer that still names the texture then reads zeros, not freed memory.
-  for (const uint32_t binding : {kSampled, kStorage})
-    write(binding, index, {nullptr, nullptr, VK_IMAGE_LAYOUT_GENERAL});
+  for (const uint32_t binding : {kSampled, kStorage}) write(binding, index, kNoTexture);
   freeTextures_.push_back(index);
 }
 

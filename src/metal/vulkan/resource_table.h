@@ -12,6 +12,9 @@ class ResourceTable {
  public:
   ResourceTable(VkDevice device, VkSampler defaultSampler);
 
+  // A power of two. Every element holds a valid descriptor, so a shader may read any.
+  static uint32_t sizeOf(uint32_t binding);
+
   VkDescriptorSetLayout layout() const { return layout_; }
   VkDescriptorSet set() const { return set_; }
 
@@ -21,7 +24,7 @@ class ResourceTable {
   uint32_t indexOf(VkSampler sampler);
 
  private:
-  void write(uint32_t binding, uint32_t index, const VkDescriptorImageInfo& content);
+  void write(uint32_t binding, uint32_t index, const VkDescriptorImageInfo& content, uint32_t count = 1);
 
   VkDevice device_;
   OwnedSetLayout layout_;

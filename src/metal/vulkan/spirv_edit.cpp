@@ -1,11 +1,13 @@
 #include "metal/vulkan/spirv_edit.h"
 
 #include <bit>
+#include <optional>
 #include <set>
 #include <span>
 #include <spirv/unified1/spirv.hpp>
 
-#include "metal/rules.h"
+#include "metal/vulkan/address_table.h"
+#include "metal/vulkan/resource_table.h"
 
 namespace gnomon::metal {
 namespace {
@@ -36,9 +38,92 @@ void renumber(Spirv& code, spv::Decoration decoration, const std::set<uint32_t>&
   });
 }
 
-void append(Spirv& code, uint32_t op, const std::vector<uint32_t>& operands) {
-  code.push_back((operands.size() + 1) << spv::WordCountShift | op);
-  code.insert(code.end(), operands.begin(), operands.end());
+// Copies a module, with room to add instructions on the way.
+class Rewriter {
+ public:
+  explicit Rewriter(Spirv& code) : code_(code), edited_(code.begin(), code.begin() + kHeaderWords) {}
+
+  uint32_t newId() { return edited_[kIdBoundWord]++; }
+
+  void append(uint32_t op, const std::vector<uint32_t>& operands) {
+    edited_.push_back((operands.size() + 1) << spv::WordCountShift | op);
+    edited_.insert(edited_.end(), operands.begin(), operands.end());
+  }
+
+  uint32_t addType(uint32_t op, std::vector<uint32_t> operands) {
+    operands.insert(operands.begin(), newId());
+    append(op, operands);
+    return operands[0];
+  }
+
+  uint32_t addValue(uint32_t op, uint32_t type, std::vector<uint32_t> operands) {
+    operands.insert(operands.begin(), {type, newId()});
+    append(op, operands);
+    return operands[1];
+  }
+
+  // `edit` sees each instruction before it is copied. It may change the operands, and append what must precede them.
+  template <class Edit>
+  void run(const Edit& edit) {
+    forEachInstruction(code_, [&](uint32_t op, Operands view) {
+      std::vector<uint32_t> operands(view.begin(), view.end());
+      edit(op, operands);
+      append(op, operands);
+    });
+    code_ = std::move(edited_);
+  }
+
+ private:
+  Spirv& code_;
+  Spirv edited_;
+};
+
+// The types and constants that turn an AddressTable's address into the device's.
+class AddressLookup {
+ public:
+  AddressLookup(Rewriter& rewriter, uint64_t table, uint32_t wordType, uint32_t boolType)
+      : rewriter_(rewriter),
+        word_(wordType),
+        bool_(boolType != 0 ? boolType : rewriter.addType(spv::OpTypeBool, {})),
+        wordPointer_(rewriter.addType(spv::OpTypePointer, {spv::StorageClassPhysicalStorageBuffer, word_})),
+        starts_(constant(table + offsetof(AddressTable::Entry, start))),
+        sizes_(constant(table + offsetof(AddressTable::Entry, size))),
+        sink_(constant(table + AddressTable::kSinkOffset)) {}
+
+  uint32_t constant(uint64_t value) {
+    return rewriter_.addValue(spv::OpConstant, word_,
+                              {static_cast<uint32_t>(value), static_cast<uint32_t>(value >> 32)});
+  }
+
+  // The result is valid in every lane. That matters beyond stray pointers: lavapipe runs short branches that no thread
+  // takes, so it would load through the null in `p ? *p : 0`.
+  uint32_t resolve(uint32_t address, uint32_t accessSize) {
+    const uint32_t index = apply(spv::OpBitwiseAnd, apply(spv::OpShiftRightLogical, address, offsetBits_), indexMask_);
+    const uint32_t entry = apply(spv::OpIMul, index, entrySize_);
+    const uint32_t offset = apply(spv::OpBitwiseAnd, address, offsetMask_);
+    const uint32_t inside =
+        rewriter_.addValue(spv::OpULessThanEqual, bool_, {apply(spv::OpIAdd, offset, accessSize), load(sizes_, entry)});
+    return rewriter_.addValue(spv::OpSelect, word_, {inside, apply(spv::OpIAdd, load(starts_, entry), offset), sink_});
+  }
+
+ private:
+  uint32_t apply(spv::Op op, uint32_t left, uint32_t right) { return rewriter_.addValue(op, word_, {left, right}); }
+
+  uint32_t load(uint32_t field, uint32_t entry) {
+    const uint32_t pointer = rewriter_.addValue(spv::OpConvertUToPtr, wordPointer_, {apply(spv::OpIAdd, field, entry)});
+    return rewriter_.addValue(spv::OpLoad, word_, {pointer, spv::MemoryAccessAlignedMask, sizeof(uint64_t)});
+  }
+
+  Rewriter& rewriter_;
+  uint32_t word_, bool_, wordPointer_, starts_, sizes_, sink_;
+  uint32_t offsetBits_ = constant(AddressTable::kOffsetBits);
+  uint32_t offsetMask_ = constant((uint64_t{1} << AddressTable::kOffsetBits) - 1);
+  uint32_t indexMask_ = constant(AddressTable::kEntries - 1);
+  uint32_t entrySize_ = constant(sizeof(AddressTable::Entry));
+};
+
+bool isUnsigned(uint32_t op, const std::vector<uint32_t>& operands, uint32_t bits) {
+  return op == spv::OpTypeInt && operands.at(1) == bits && operands.at(2) == 0;
 }
 
 }  // namespace
@@ -62,17 +147,15 @@ void renumberInputLocations(Spirv& code, const Renumbering& numbers) {
 }
 
 void addPointSize(Spirv& code) {
-  Spirv edited(code.begin(), code.begin() + kHeaderWords);
-  const auto newId = [&] { return edited[kIdBoundWord]++; };
-  const uint32_t variable = newId();
-  const uint32_t one = newId();
+  Rewriter rewriter(code);
+  const uint32_t variable = rewriter.newId();
+  uint32_t one = 0;
   uint32_t floatType = 0;
   uint32_t entryPoint = 0;
   uint32_t function = 0;
   bool decorated = false;
 
-  forEachInstruction(code, [&](uint32_t op, Operands view) {
-    std::vector<uint32_t> operands(view.begin(), view.end());
+  rewriter.run([&](uint32_t op, std::vector<uint32_t>& operands) {
     if (op == spv::OpEntryPoint) {
       entryPoint = operands.at(1);
       operands.push_back(variable);
@@ -80,58 +163,63 @@ void addPointSize(Spirv& code) {
     if (op == spv::OpTypeFloat && operands.at(1) == 32) floatType = operands[0];
     const bool isType = op >= spv::OpTypeVoid && op <= spv::OpTypeForwardPointer;
     if (isType && !std::exchange(decorated, true)) {
-      append(edited, spv::OpDecorate, {variable, spv::DecorationBuiltIn, spv::BuiltInPointSize});
+      rewriter.append(spv::OpDecorate, {variable, spv::DecorationBuiltIn, spv::BuiltInPointSize});
     }
     if (op == spv::OpFunction && std::exchange(function, operands.at(1)) == 0) {
-      if (floatType == 0) append(edited, spv::OpTypeFloat, {floatType = newId(), 32});
-      const uint32_t pointer = newId();
-      append(edited, spv::OpTypePointer, {pointer, spv::StorageClassOutput, floatType});
-      append(edited, spv::OpConstant, {floatType, one, std::bit_cast<uint32_t>(1.0F)});
-      append(edited, spv::OpVariable, {pointer, variable, spv::StorageClassOutput});
+      if (floatType == 0) floatType = rewriter.addType(spv::OpTypeFloat, {32});
+      const uint32_t pointer = rewriter.addType(spv::OpTypePointer, {spv::StorageClassOutput, floatType});
+      one = rewriter.addValue(spv::OpConstant, floatType, {std::bit_cast<uint32_t>(1.0F)});
+      rewriter.append(spv::OpVariable, {pointer, variable, spv::StorageClassOutput});
     }
-    if (op == spv::OpReturn && function == entryPoint) append(edited, spv::OpStore, {variable, one});
-    append(edited, op, operands);
+    if (op == spv::OpReturn && function == entryPoint) rewriter.append(spv::OpStore, {variable, one});
   });
-  code = std::move(edited);
 }
 
-// Adds to each address an element of a private array of zeros, chosen by the address's lowest bit.
-void makeAddressesDiverge(Spirv& code) {
-  Spirv edited(code.begin(), code.begin() + kHeaderWords);
-  const auto newId = [&] { return edited[kIdBoundWord]++; };
-  const auto value = [&](uint32_t op, uint32_t type, std::vector<uint32_t> operands) {
-    operands.insert(operands.begin(), {type, newId()});
-    append(edited, op, operands);
-    return operands[1];
-  };
-  const uint32_t zeros = newId();
-  const uint32_t elementPointer = newId();
-  uint32_t addressType = 0;
-  uint32_t one = 0;
+void confineAddresses(Spirv& code, uint64_t table) {
+  Rewriter rewriter(code);
+  uint32_t wordType = 0;
+  uint32_t boolType = 0;
+  std::map<uint32_t, uint32_t> numberSizes;  // In bytes, by type.
+  std::map<uint32_t, uint32_t> accessSizes;  // By pointer type: in bytes, and from the first function on as constants.
+  std::optional<AddressLookup> lookup;
 
-  forEachInstruction(code, [&](uint32_t op, Operands view) {
-    std::vector<uint32_t> operands(view.begin(), view.end());
-    if (op == spv::OpEntryPoint) operands.push_back(zeros);
-    if (op == spv::OpTypeInt && operands.at(1) == 64 && operands.at(2) == 0) addressType = operands[0];
-    if (op == spv::OpFunction && one == 0) {
-      one = value(spv::OpConstant, addressType, {1, 0});
-      const uint32_t array = newId();
-      const uint32_t arrayPointer = newId();
-      append(edited, spv::OpTypeArray, {array, addressType, value(spv::OpConstant, addressType, {2, 0})});
-      append(edited, spv::OpTypePointer, {arrayPointer, spv::StorageClassPrivate, array});
-      append(edited, spv::OpTypePointer, {elementPointer, spv::StorageClassPrivate, addressType});
-      append(edited, spv::OpVariable,
-             {arrayPointer, zeros, spv::StorageClassPrivate, value(spv::OpConstantNull, array, {})});
+  rewriter.run([&](uint32_t op, std::vector<uint32_t>& operands) {
+    if (isUnsigned(op, operands, 64)) wordType = operands[0];
+    if (op == spv::OpTypeBool) boolType = operands.at(0);
+    if (op == spv::OpTypeInt || op == spv::OpTypeFloat) numberSizes[operands.at(0)] = operands.at(1) / 8;
+    if (op == spv::OpTypeVector) numberSizes[operands.at(0)] = numberSizes[operands.at(1)] * operands.at(2);
+    if (op == spv::OpTypePointer && operands.at(1) == spv::StorageClassPhysicalStorageBuffer) {
+      accessSizes[operands[0]] = numberSizes[operands.at(2)];
     }
-    if (op == spv::OpConvertUToPtr) {
-      const uint32_t index = value(spv::OpBitwiseAnd, addressType, {operands.at(2), one});
-      const uint32_t zero =
-          value(spv::OpLoad, addressType, {value(spv::OpAccessChain, elementPointer, {zeros, index})});
-      operands[2] = value(spv::OpIAdd, addressType, {operands[2], zero});
+    if (op == spv::OpFunction && !lookup) {
+      lookup.emplace(rewriter, table, wordType, boolType);
+      for (auto& [pointer, size] : accessSizes) size = lookup->constant(size);
     }
-    append(edited, op, operands);
+    if (op == spv::OpConvertUToPtr && lookup)
+      operands.at(2) = lookup->resolve(operands.at(2), accessSizes[operands[0]]);
   });
-  code = std::move(edited);
+}
+
+void confineResourceIndices(Spirv& code) {
+  Rewriter rewriter(code);
+  uint32_t indexType = 0;
+  std::map<uint32_t, uint32_t> bindings;  // By variable.
+  std::map<uint32_t, uint32_t> masks;     // For each variable of the table, a constant.
+  bool inFunctions = false;
+
+  rewriter.run([&](uint32_t op, std::vector<uint32_t>& operands) {
+    if (isUnsigned(op, operands, 32)) indexType = operands[0];
+    if (isDecoration(op, operands, spv::DecorationBinding)) bindings[operands[0]] = operands[2];
+    if (isDecoration(op, operands, spv::DecorationDescriptorSet) && operands[2] == 1) masks[operands[0]] = 0;
+    if (op == spv::OpFunction && !std::exchange(inFunctions, true)) {
+      for (auto& [variable, mask] : masks) {
+        mask = rewriter.addValue(spv::OpConstant, indexType, {ResourceTable::sizeOf(bindings[variable]) - 1});
+      }
+    }
+    if (op == spv::OpAccessChain && masks.contains(operands.at(2))) {
+      operands.at(3) = rewriter.addValue(spv::OpBitwiseAnd, indexType, {operands.at(3), masks[operands[2]]});
+    }
+  });
 }
 
 }  // namespace gnomon::metal

@@ -17,8 +17,10 @@ void renumberInputLocations(Spirv& code, const Renumbering& numbers);
 // Vulkan needs a vertex shader that draws points to give their size. This one's are one pixel.
 void addPointSize(Spirv& code);
 
-// Lavapipe runs short branches even when no thread takes them, and then loads from an address that all threads share
-// without asking whether any is active, so `p ? *p : 0` would crash the process. This hides that addresses are shared.
-void makeAddressesDiverge(Spirv& code);
+// Makes every access through a pointer look its address up in the AddressTable that lies at `table`.
+void confineAddresses(Spirv& code, uint64_t table);
+
+// Wraps every index into the ResourceTable around the table's size.
+void confineResourceIndices(Spirv& code);
 
 }  // namespace gnomon::metal
