@@ -32,6 +32,7 @@ constant uint kShow = (kFeatures & kFeatureShow) >> kFeatureShowShift;
 constant uint kGridDepth = 1u << ((kFeatures & kFeatureGrid) >> kFeatureGridShift);
 constant uint kItemsPerGridRow = kGridWidth * kGridDepth;
 
+constant uint kCacheLine = 64;
 constant float kGoldenAngle = 2.39996323;
 
 inline device atomic_uint* atomically(device uint& word) { return reinterpret_cast<device atomic_uint*>(&word); }
@@ -55,6 +56,16 @@ inline uint reserve(device uint& counter, uint count) {
 
 // One bit for each lane. The kernels that use it have at most 32 threads in a group.
 inline uint lanesWhere(bool condition) { return uint(simd_vote::vote_t(simd_ballot(condition))); }
+
+// Neighbouring pixels mostly want the same record, and a CPU loads one for all lanes far faster than one for each.
+template <class Load>
+inline auto loadForLanes(uint index, Load load) {
+  if (kOnCpu) {
+    const uint first = simd_broadcast_first(index);
+    if (simd_all(index == first)) return load(first);
+  }
+  return load(index);
+}
 
 // Makes the list's dispatch cover the items from first up to end.
 inline void cover(device WorkList& list, uint first, uint end) {
@@ -99,9 +110,37 @@ inline uint2 pixelInBlock(constant Frame& frame, uint block, uint lane) {
 
 inline uint pixelIndex(constant Frame& frame, uint2 pixel) { return blockedIndex(frame.stride, pixel); }
 
+// A CPU would wait for each cache line in turn as the lanes reach it. This asks for many at once. The result is zero,
+// but a compiler cannot know that: adding it to something keeps the loads.
+template <uint kLines>
+inline uint prefetch(constant Frame& frame, device const void* first, uint bytesApart = kCacheLine) {
+  uint bits = 0;
+#pragma unroll
+  for (uint i = 0; i < kLines; ++i) bits |= static_cast<device const uint*>(first)[i * (bytesApart / 4)];
+  return bits & frame.zero;
+}
+
 // Evenly spread between neighbouring pixels and between samples. The factors are the R2 sequence's.
 inline float pixelNoise(constant Frame& frame, float2 pixel) {
   return fract(dot(pixel, float2(0.75487767, 0.56984029)) + frame.noiseOffset);
+}
+
+// Lavapipe converts floats to integers one lane at a time. Adding a large number leaves the integer in the low bits.
+// Past 4 million either way, the result is some number at least that far from zero.
+inline int nearestInt(float value) { return as_type<int>(value + 0x1.8p23) - as_type<int>(0x1.8p23); }
+inline int2 nearestInt(float2 value) { return {nearestInt(value.x), nearestInt(value.y)}; }
+inline int floorToInt(float value) { return nearestInt(floor(value)); }
+inline int2 floorToInt(float2 value) { return nearestInt(floor(value)); }
+
+// The library's pack functions, without their conversions.
+inline uint packUnorm4x8(float4 value) {
+  const float4 scaled = saturate(value) * 255;
+  return nearestInt(scaled.x) | nearestInt(scaled.y) << 8 | nearestInt(scaled.z) << 16 | nearestInt(scaled.w) << 24;
+}
+
+inline uint packSnorm2x16(float2 value) {
+  const int2 scaled = nearestInt(clamp(value, -1.0, 1.0) * 32767);
+  return (scaled.x & 0xFFFF) | scaled.y << 16;
 }
 
 inline float2 unitCircle(float angle) { return float2(cos(angle), sin(angle)); }

@@ -14,6 +14,17 @@ static uint blockCount(constant Frame& frame) {
   return blocksPerRow(frame) * ((frame.size.y + kBlockSize - 1) / kBlockSize);
 }
 
+// Returns the thread's pixel. On a CPU, the first SIMD group fetches the block's part of each per-pixel buffer.
+template <class... Pixel>
+static uint2 enterBlock(constant Frame& frame, uint block, Worker worker, device const Pixel*... buffers) {
+  uint zero = 0;
+  if (kOnCpu && worker.simdIndex == 0) {
+    const uint first = pixelIndex(frame, blockOrigin(frame, block));
+    zero = (prefetch<kBlockSize * kBlockSize * sizeof(Pixel) / kCacheLine>(frame, buffers + first) | ...);
+  }
+  return pixelInBlock(frame, block, worker.lane() + zero);
+}
+
 static void noteSet(constant Frame& frame, thread const SetLists& sets, uint block, uint set) {
   device uint& word = sets.seen[set / 32 * blockCount(frame) + block];
   const uint bit = 1u << (set % 32);
@@ -33,13 +44,25 @@ kernel void listTextureSets(Geometry geometry, SetLists sets, constant Frame& fr
   const uint block = worker.item() * kBlockSize + worker.lane() / kBlockSize;
   if (block >= blockCount(frame)) return;
   const uint first = pixelIndex(frame, blockOrigin(frame, block)) + worker.lane() % kBlockSize;
-  uint previous = kNone;
+  uint shown[kBlockSize];
+#pragma unroll
+  for (uint row = 0; row < kBlockSize; ++row) shown[row] = visibility[first + row * kBlockSize].x;
+#pragma unroll
   for (uint row = 0; row < kBlockSize; ++row) {
-    const uint id = visibility[first + row * kBlockSize].x;
-    if (id == 0) receivers[first + row * kBlockSize].y = 0;
-    const uint set = geometry.owners[id / kClusterSize].textureSet - sets.range.first;
-    if (set != previous && set < sets.range.count) noteSet(frame, sets, block, set);
-    previous = set;
+    if (shown[row] == 0) receivers[first + row * kBlockSize].y = 0;
+    shown[row] = geometry.owners[shown[row] / kClusterSize].textureSet - sets.range.first;
+  }
+  // Each turn takes the least set that is left. Where the block's threads agree, the first speaks for all.
+  const uint leader = worker.simdLane & ~(kBlockSize - 1);
+  for (uint done = 0;;) {
+    uint set = kNone;
+#pragma unroll
+    for (uint row = 0; row < kBlockSize; ++row) set = min(set, shown[row] < done ? uint(kNone) : shown[row]);
+    const bool isLeft = set < sets.range.count;
+    if (!simd_any(isLeft)) break;
+    const bool speaks = simd_shuffle(set, leader) != set || worker.simdLane == leader;
+    if (isLeft && speaks) noteSet(frame, sets, block, set);
+    done = isLeft ? set + 1 : uint(kNone);
   }
 }
 
@@ -91,23 +114,10 @@ static Records recordsOf(thread const Geometry& geometry, uint instance) {
   return {geometry.instances[instance], geometry.materials[geometry.instances[instance].material]};
 }
 
-// Neighbouring pixels mostly show one instance, and a CPU loads one record for all lanes far faster than one for each.
-static Records sharedRecordsOf(thread const Geometry& geometry, uint instance) {
-  if (!kOnCpu) return recordsOf(geometry, instance);
-  Records records;
-  for (bool loaded = false; !loaded;) {
-    const uint first = simd_broadcast_first(instance);
-    records = recordsOf(geometry, first);
-    loaded = first == instance;
-  }
-  return records;
-}
-
 // One dispatch for each texture set. A threadgroup takes a block that shows the set, and asks for its shadow pages too.
 [[max_total_threads_per_threadgroup(64)]]
 kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, PageRequests requests,
                              constant SetRange& range [[buffer(kSlotSetRange)]],
-
                              device const WorkList* lists [[buffer(kSlotSetLists)]],
                              device const uint* blocks [[buffer(kSlotSetBlocks)]],
                              device const uint2* visibility [[buffer(kSlotVisibility)]],
@@ -117,14 +127,14 @@ kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, PageR
   const uint item = worker.item();
   const uint set = textures.set.index - range.first;
   if (item >= (kOneTextureSet ? blockCount(frame) : lists[set].count)) return;
-  const uint2 pixel =
-      pixelInBlock(frame, kOneTextureSet ? item : blocks[set * blockCount(frame) + item], worker.lane());
+  const uint block = kOneTextureSet ? item : blocks[set * blockCount(frame) + item];
+  const uint2 pixel = enterBlock(frame, block, worker, visibility, receivers, surfaces);
   const uint2 key = visibility[pixelIndex(frame, pixel)];
   device const Owner& owner = geometry.owners[key.x / kClusterSize];
   if (kOneTextureSet && isEmpty(key)) receivers[pixelIndex(frame, pixel)] = 0;
   if (kOneTextureSet ? isEmpty(key) : owner.textureSet != textures.set.index) return;
 
-  const auto [instance, material] = sharedRecordsOf(geometry, owner.instance);
+  const auto [instance, material] = loadForLanes(owner.instance, [&](uint index) { return recordsOf(geometry, index); });
   const float depth = as_type<float>(key.y);
   const PixelRay ray = traceTo(frame, float2(pixel) + 0.5, depth);
   const SurfacePoint point =
@@ -142,7 +152,7 @@ kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, PageR
 kernel void lightPixels(Lighting lighting, device const PackedSurface* surfaces [[buffer(kSlotSurfaces)]],
                         texture2d<float, access::write> target [[texture(kSlotTarget)]], Worker worker) {
   constant Frame& frame = lighting.frame;
-  const uint2 pixel = pixelInBlock(frame, worker.item(), worker.lane());
+  const uint2 pixel = enterBlock(frame, worker.item(), worker, lighting.receivers, surfaces);
   if (any(pixel >= frame.size)) return;
   const float2 centre = float2(pixel) + 0.5;
   const uint2 packed = lighting.receivers[pixelIndex(frame, pixel)];

@@ -19,7 +19,7 @@ struct ShadowSample {
 inline float visibilityAtLevel(thread const Lighting& lighting, constant LightRecord& light,
                                thread const Receiver& receiver, thread const MapPoint& point, uint index,
                                float3 toLight, float noise) {
-  const MapLevel level = openLevel(lighting.maps.views[point.firstView + index], point);
+  const MapLevel level = openLevel(lighting.maps.views, index, point);
   Comparison comparison = planeComparison(lighting.frame, receiver, point, level.scale);
   if (kManualBias) {
     const float bias = manualBias(lighting.frame, receiver, toLight) * light.depthRange;

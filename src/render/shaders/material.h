@@ -19,6 +19,7 @@ struct Mask {
   float2 size;
   float2 repeatsPerUnit;
   uint firstQuad;
+  int quadsPerRow;
   bool nearest;
   float cutoff;
 };
@@ -26,7 +27,7 @@ struct Mask {
 inline Mask openMask(thread const Geometry& geometry, uint material) {
   device const MaskRecord& mask = geometry.materials[material].mask;
   // The margin keeps a texel that equals the cutoff from failing by a rounding.
-  return {mask.size, mask.repeatsPerUnit, mask.firstQuad, mask.nearest != 0,
+  return {mask.size, mask.repeatsPerUnit, mask.firstQuad, nearestInt(mask.size.x) + 1, mask.nearest != 0,
           (kToShadowMap ? mask.shadowCutoff : mask.cameraCutoff) - 1e-6};
 }
 
@@ -37,7 +38,7 @@ inline bool passesMask(thread const Geometry& geometry, thread const Mask& mask,
   const float2 position = select(unclamped, saturate(inputs.xy), mask.repeatsPerUnit == 0.0) * mask.size + 0.5;
   const float2 corner = floor(position);
   const float2 weight = mask.nearest ? step(0.5, position - corner) : position - corner;
-  const uint quad = geometry.maskQuads[mask.firstQuad + int(corner.y) * (int(mask.size.x) + 1) + int(corner.x)];
+  const uint quad = geometry.maskQuads[mask.firstQuad + nearestInt(corner.y) * mask.quadsPerRow + nearestInt(corner.x)];
   const float4 alphas = unpack_unorm4x8_to_float(quad);
   return mix(mix(alphas.x, alphas.y, weight.x), mix(alphas.z, alphas.w, weight.x), weight.y) * inputs.z >= mask.cutoff;
 }
@@ -157,13 +158,13 @@ struct PackedSurface {
 };
 
 inline void store(device PackedSurface& packed, thread const Surface& surface) {
-  packed.normal = pack_float_to_snorm2x16(toOctahedral(surface.normal));
-  packed.albedoAndOcclusion = pack_float_to_unorm4x8(sqrt(float4(surface.albedo, surface.occlusion)));
-  packed.finish = pack_float_to_unorm4x8(float4(surface.roughness, surface.metallic, surface.facetAngle, 0)) |
+  packed.normal = packSnorm2x16(toOctahedral(surface.normal));
+  packed.albedoAndOcclusion = packUnorm4x8(sqrt(float4(surface.albedo, surface.occlusion)));
+  packed.finish = packUnorm4x8(float4(surface.roughness, surface.metallic, surface.facetAngle, 0)) |
                   uint(surface.unlit) << 24 | uint(surface.catchesShadows) << 25;
   if (kHasEmission) {
     const float exponent = ceil(log2(max(max3(surface.emission.r, surface.emission.g, surface.emission.b), 1e-9)));
-    packed.emission = pack_float_to_unorm4x8(float4(surface.emission * exp2(-exponent), (exponent + 128) / 255));
+    packed.emission = packUnorm4x8(float4(surface.emission * exp2(-exponent), (exponent + 128) / 255));
   }
 }
 

@@ -39,9 +39,10 @@ inline void allocatePage(thread const PageRequests& requests, uint view, uint en
 // The radius is under half a page, so the square touches no more pages than its corners do.
 inline void requestSquare(thread const PageRequests& requests, thread const MapPoint& point, uint index, float radius) {
   const uint view = point.firstView + index;
-  const MapLevel level = openLevel(requests.views[view], point);
-  const int2 from = clamp(int2(floor(level.centre - radius)), int2(0), level.size - 1);
-  const int2 to = clamp(int2(floor(level.centre + radius)) + 1, int2(0), level.size - 1);
+  const MapLevel level = openLevel(requests.views, index, point);
+  const float2 last = float2(level.size - 1);
+  const int2 from = nearestInt(clamp(floor(level.centre - radius), float2(0), last));
+  const int2 to = nearestInt(clamp(floor(level.centre + radius) + 1, float2(0), last));
   if (requests.table[level.entryOf(from)] != 0 && all((from ^ to) < int(kPageSize))) return;
 
   for (int y = from.y >> kPageShift; y <= to.y >> kPageShift; ++y) {

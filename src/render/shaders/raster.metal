@@ -30,7 +30,7 @@ static void drawSmall(thread const Geometry& geometry, thread const RasterTarget
     }
     for (; covered != 0; covered &= covered - 1) {
       const int index = first + int(ctz(covered));
-      const int row = int((index + 0.5) * inverseWidth);
+      const int row = floorToInt((index + 0.5) * inverseWidth);
       const int2 pixel = rect.from + int2(index - row * width, row);
       const float depth = depthOf(record.outline, pixel);
       const uint page = kToShadowMap ? wantedPage(target, table, pixel >> kPageShift) : 0;
@@ -249,7 +249,7 @@ static void binChunk(thread const RasterTarget& target, thread const RasterLists
   const int end = min(int(item.chunk + 1) * kPagesPerChunk, pages.area());
   for (int first = item.chunk * kPagesPerChunk; first < end; first += kThreads) {
     const int index = first + worker.lane();
-    const int row = int((index + 0.5) / pages.size().x);
+    const int row = floorToInt((index + 0.5) / pages.size().x);
     const int2 position = pages.from + int2(index - row * pages.size().x, row);
     uint page = kNone;
     if (index < end && binner.test.touches(position << kPageShift, kPageSize))

@@ -29,7 +29,7 @@ inline PixelRay traceTo(constant Frame& frame, float2 pixel, float depth) {
 inline float3 stepOnPlane(PixelRay ray, float3 normal, float3 lateralStep) {
   const float facing = dot(normal, ray.direction);
   const float safeFacing = facing < 0 ? min(facing, -1e-4) : max(facing, 1e-4);
-  return ray.w * (lateralStep - ray.direction * (dot(normal, lateralStep) / safeFacing));
+  return ray.w * (lateralStep - ray.direction * (dot(normal, lateralStep) * (1 / safeFacing)));
 }
 
 struct Receiver {
@@ -47,10 +47,10 @@ constant float kUnrefinedPixels = 48;
 // A receiver is stored as this word and the bits of its depth.
 inline uint2 packReceiver(constant Frame& frame, PixelRay ray, float depth, float3 normal, InstanceRecord instance) {
   const float pixelSize = ray.w * frame.pixelSize;
-  const uint2 square = uint2(toOctahedral(normal) * 2047 + 2047.5);
+  const uint2 square = uint2(nearestInt(toOctahedral(normal) * 2047) + 2047);
   // Small curved things turn away from the light everywhere. Refining for them would cost many pages and show nothing.
   const uint refinement =
-      uint(63 * saturate((sqrt(instance.featureSize / (kUnrefinedPixels * pixelSize)) - 1) / (kMostRefinement - 1)));
+      floorToInt(63 * saturate((sqrt(instance.featureSize / (kUnrefinedPixels * pixelSize)) - 1) / (kMostRefinement - 1)));
   const uint simplified = instance.firstLodError <= 4 * kLodTolerance * pixelSize;
   const uint closed = (instance.flags & kClosed) != 0;
   return uint2(square.x | square.y << 12 | refinement << 24 | simplified << 30 | closed << 31, as_type<uint>(depth));

@@ -52,7 +52,7 @@ inline float compareBilinear(thread const ShadowMaps& maps, thread const MapLeve
   const float2 slope = comparison.slope;
   const float reference = referenceAt(comparison, offset) - dot(slope, weight);
   const float4 above =
-      gatherDepths(maps, level, int2(corner)) - (reference + float4(0, slope.x, slope.y, slope.x + slope.y));
+      gatherDepths(maps, level, nearestInt(corner)) - (reference + float4(0, slope.x, slope.y, slope.x + slope.y));
   // Where the light sees the receiver itself in one texel, a small rise in the next is a wall that joins it. Where it
   // does not, the same rise is a caster close above, and allowing for it would detach the shadow.
   const float allowed = any(above <= 0.0) ? comparison.crease : 0.0;
@@ -63,12 +63,12 @@ inline float compareBilinear(thread const ShadowMaps& maps, thread const MapLeve
 inline float compareNearest(thread const ShadowMaps& maps, thread const MapLevel& level, Comparison comparison,
                             float2 offset) {
   const float2 texel = floor(level.centre + offset + 0.5);
-  return depthAt(maps, level, int2(texel)) <= referenceAt(comparison, texel - level.centre) ? 1.0 : 0.0;
+  return depthAt(maps, level, nearestInt(texel)) <= referenceAt(comparison, texel - level.centre) ? 1.0 : 0.0;
 }
 
 inline float compareInHardware(thread const ShadowMaps& maps, thread const MapLevel& level, Comparison comparison) {
   constexpr sampler comparer(filter::linear, address::clamp_to_edge, compare_func::greater_equal);
-  const int2 corner = int2(floor(level.centre));
+  const int2 corner = floorToInt(level.centre);
   const int2 inPage = corner & int(kPageSize - 1);
   // A neighbouring page lies elsewhere in the pool, where the sampler cannot follow.
   if (any(inPage == int(kPageSize - 1))) return compareBilinear(maps, level, comparison, float2(0));

@@ -98,8 +98,9 @@ inline MapPoint project(constant LightRecord& light, thread const Receiver& rece
 // The texel that resolves this pixel's footprint as the light sees it, in world units.
 inline float wantedTexelSize(constant Frame& frame, thread const Receiver& receiver, float3 toLight) {
   // In pixel sizes, so that fourth powers stay in range at any scale.
-  const float3 stepX = stepOnPlane(receiver.ray, receiver.normal, frame.lateralPerX) / receiver.pixelSize;
-  const float3 stepY = stepOnPlane(receiver.ray, receiver.normal, frame.lateralPerY) / receiver.pixelSize;
+  const float scale = 1 / receiver.pixelSize;
+  const float3 stepX = stepOnPlane(receiver.ray, receiver.normal, frame.lateralPerX) * scale;
+  const float3 stepY = stepOnPlane(receiver.ray, receiver.normal, frame.lateralPerY) * scale;
   const float2 alongLight = float2(dot(stepX, toLight), dot(stepY, toLight));
   const float sumOfSquares = length_squared(stepX) + length_squared(stepY) - length_squared(alongLight);
   const float area = abs(dot(cross(stepX, stepY), toLight));
@@ -134,7 +135,7 @@ inline LevelChoice chooseLevel(constant Frame& frame, constant LightRecord& ligh
     level = log2(size) + light.levelOffset;
   }
   level = clamp(level, 0.0, float(light.levelCount - 1));
-  return {uint(level), saturate((fract(level) - 1) / tuning.blendBand + 1)};
+  return {uint(floorToInt(level)), saturate((fract(level) - 1) / tuning.blendBand + 1)};
 }
 
 inline int pagesPerRow(int2 size) { return (size.x + kPageSize - 1) >> kPageShift; }
@@ -157,8 +158,11 @@ struct MapLevel {
   }
 };
 
-inline MapLevel openLevel(device const View& view, thread const MapPoint& point) {
-  return {point.position * view.mapScale + view.mapOffset, view.mapScale, view.size, view.firstEntry};
+inline MapLevel openLevel(device const View* views, uint index, thread const MapPoint& point) {
+  return loadForLanes(point.firstView + index, [&](uint chosen) -> MapLevel {
+    device const View& view = views[chosen];
+    return {point.position * view.mapScale + view.mapOffset, view.mapScale, view.size, view.firstEntry};
+  });
 }
 
 // Outside a map is the empty page, which counts as lit.

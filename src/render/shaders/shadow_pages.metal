@@ -28,7 +28,7 @@ kernel void keepPages(PageRequests requests, device const ViewMove* moves [[buff
   page.x = position.x;
   page.y = position.y;
   if (move.view == kNone) return;
-  const MapLevel level = openLevel(requests.views[move.view], MapPoint{});
+  const MapLevel level = openLevel(requests.views, move.view, MapPoint{});
   if (level.holds(position * int(kPageSize))) {
     page.view = move.view;
     requests.table[level.entryOf(position * int(kPageSize))] = index;

@@ -25,11 +25,11 @@ inline float penumbraAt(constant Frame& frame, thread const ShadowMaps& maps, th
                         thread const SoftSearch& search, float2 direction, float radius) {
   const float2 offset = stretched(search, direction * radius);
   const float texels = length(offset) * search.scale;
-  const uint coarser = min(uint(ceil(log2(max(texels / kSoftReach, 1.0)))), search.extraLevels);
-  const MapLevel level = openLevel(maps.views[search.point.firstView + search.level + coarser], search.point);
+  const uint coarser = min(uint(nearestInt(ceil(log2(max(texels / kSoftReach, 1.0))))), search.extraLevels);
+  const MapLevel level = openLevel(maps.views, search.level + coarser, search.point);
   const float2 texel = floor(level.centre + offset * level.scale + 0.5);
   const Comparison plane = planeComparison(frame, receiver, search.point, level.scale);
-  const float depth = depthAt(maps, level, int2(texel));
+  const float depth = depthAt(maps, level, nearestInt(texel));
   const bool casts = depth > plane.depth + dot(plane.slope, texel - level.centre);
   return casts ? max(depth - search.point.depth, 0.0) * search.spread : 0.0;
 }
@@ -51,7 +51,7 @@ inline float widestPenumbra(constant Frame& frame, thread const ShadowMaps& maps
 
 // One bit for each of 32 rings of equal area, from the centre of the light out to this share of its radius.
 inline uint ringsWithin(float radius) {
-  const uint count = uint(32 * saturate(radius * radius) + 0.5);
+  const uint count = nearestInt(32 * saturate(radius * radius));
   return count >= 32 ? ~0u : (1u << count) - 1;
 }
 

@@ -132,6 +132,16 @@ static void storeColumn(thread const RasterTarget& target, thread const Column& 
   }
 }
 
+static uint prefetchTile(thread const RasterTarget& target, Tile tile) {
+  constant Frame& frame = target.frame;
+  if (kToShadowMap) {
+    return prefetch<kTileSize>(frame, target.pool + texelInPool(tile.page, tile.origin), kPageSize * sizeof(uint));
+  }
+  const uint lines = kTileSize * kBlockSize * sizeof(ulong) / kCacheLine;
+  return prefetch<lines>(frame, target.visibility + pixelIndex(frame, uint2(tile.origin))) |
+         prefetch<lines>(frame, target.visibility + pixelIndex(frame, uint2(tile.origin) + uint2(0, kBlockSize)));
+}
+
 static bool touchesBlock(uint link, uint block) { return ((link >> (kBlockBitsShift + block)) & 1) != 0; }
 
 static int2 topOf(uint block, uint lane) {
@@ -195,9 +205,10 @@ static void drawTile(thread const Geometry& geometry, thread const RasterTarget&
     target.pages[tile.page].tileFloors[item % kTilesPerPage] =
         worker.simdWidth * kBlocks >= kGpuTileThreads ? farthest : 0.0;
   }
+  const uint lane = worker.lane() + (kOnCpu && drawnLinks != 0 ? prefetchTile(target, tile) : 0);
   forEach<kBlocks>([&](uint i) {
     if (touchesBlock(drawnLinks, firstBlock + i))
-      storeColumn<kBlocks == 1>(target, columns[i], tile, topOf(firstBlock + i, worker.lane()));
+      storeColumn<kBlocks == 1>(target, columns[i], tile, topOf(firstBlock + i, lane));
   });
 }
 

@@ -49,7 +49,10 @@ inline bool needsClipping(float4 clip, float2 band) {
 }
 
 inline int2 snap(float4 clip, int2 viewSize) {
-  return int2(rint(clip.xy * (kSubpixels / clip.w))) + (viewSize - 1) * (kSubpixels / 2);
+  // The guard band is twice what nearestInt() takes, so the sign goes separately.
+  const float2 position = clip.xy * (kSubpixels / clip.w);
+  const int2 distance = as_type<int2>(abs(position) + 0x1p23) - as_type<int>(0x1p23);
+  return select(distance, -distance, position < 0.0) + (viewSize - 1) * (kSubpixels / 2);
 }
 
 // The pixels whose centres lie in the triangle's bounds.

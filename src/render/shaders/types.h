@@ -318,6 +318,7 @@ struct Frame {
   uint32_t transparent;
   uint32_t toneMaps;
   uint32_t encodes;  // The lighting kernel writes the finished picture.
+  uint32_t zero;     // See prefetch().
   Capacities capacity;
   ShadowTuning shadows;
 };
