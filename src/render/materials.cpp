@@ -36,12 +36,14 @@ gpu::UvMapping mappingOf(const TextureRef& reference) {
   return {{t[0], t[1]}, {t[2], t[3]}, {t[4], t[5]}, reference.image < 0 ? uint32_t{gpu::kNone} : reference.uvSet};
 }
 
+auto lookupOf(const TextureRef& r) { return std::tuple(r.uvSet, r.wrapU, r.wrapV, r.nearest, r.uvTransform); }
+
 // Equal for materials that can share a texture set.
 auto textureSetKey(const Material& material) {
-  std::array<std::tuple<int, uint8_t, Wrap, Wrap, bool, std::array<float, 6>>, gpu::kTextureRoles> key;
+  std::array<std::pair<int, decltype(lookupOf({}))>, gpu::kTextureRoles> key;
   for (size_t role = 0; role < key.size(); ++role) {
-    const TextureRef& r = material.*kRoles[role].reference;
-    key[role] = {r.image, r.uvSet, r.wrapU, r.wrapV, r.nearest, r.uvTransform};
+    const TextureRef& reference = material.*kRoles[role].reference;
+    key[role] = {reference.image, lookupOf(reference)};
   }
   return key;
 }
@@ -85,7 +87,7 @@ Materials::Materials(const Gpu& gpu, Commands& commands, const Scene& scene, con
   MaskAtlas masks;
   for (const Material& material : scene.materials) {
     const auto [set, isNew] = setIndices.try_emplace(textureSetKey(material), textureSetCount());
-    if (isNew) addTextureSet(gpu, material);
+    if (isNew) addTextureSet(gpu, scene.images, material);
 
     MaterialUse use{.textureSet = set->second};
     if (material.doubleSided) use.flags |= gpu::kDoubleSided;
@@ -107,20 +109,39 @@ Materials::Materials(const Gpu& gpu, Commands& commands, const Scene& scene, con
     records.push_back(record);
     uses_.push_back(use);
   }
-  if (sets_.empty()) addTextureSet(gpu, {});
+  if (sets_.empty()) addTextureSet(gpu, scene.images, {});
   records_ = gpu.upload<gpu::MaterialRecord>(records, "the materials");
   maskQuads_ = masks.upload(gpu);
   uploadTextures(gpu, commands, scene.images, textures_, doneWith);
 }
 
-void Materials::addTextureSet(const Gpu& gpu, const Material& material) {
+// One sample can read both the normal map and the metallic-roughness map if they line up. An image keeps to its first
+// partner, so that many pairings do not multiply the memory.
+bool Materials::joinMaps(const std::vector<Image>& images, const Material& material) {
+  const TextureRef& normals = material.normalTexture;
+  const TextureRef& finish = material.metallicRoughnessTexture;
+  if (normals.image < 0 || finish.image < 0 || lookupOf(normals) != lookupOf(finish)) return false;
+  const auto sizeOf = [&](const TextureRef& map) {
+    return std::pair(images[map.image].width, images[map.image].height);
+  };
+  return sizeOf(normals) == sizeOf(finish) &&
+         partners_.try_emplace(normals.image, finish.image).first->second == finish.image &&
+         partners_.try_emplace(finish.image, normals.image).first->second == normals.image;
+}
+
+void Materials::addTextureSet(const Gpu& gpu, const std::vector<Image>& images, const Material& material) {
   TextureSet set{};
   set.record.index = textureSetCount();
+  set.record.joinsMaps = joinMaps(images, material) ? 1 : 0;
   for (size_t role = 0; role < kRoles.size(); ++role) {
     const TextureRef& reference = material.*kRoles[role].reference;
     set.record.mappings[role] = mappingOf(reference);
     if (reference.image < 0) continue;
-    set.textures[role] = &textures_[{reference.image, kRoles[role].layout}];
+    TextureKey key{reference.image, kRoles[role].layout};
+    if (set.record.joinsMaps != 0 && (role == gpu::kNormalMap || role == gpu::kMetallicRoughness)) {
+      key = {material.normalTexture.image, TexelLayout::Joined, material.metallicRoughnessTexture.image};
+    }
+    set.textures[role] = &textures_[key];
     set.samplers[role] = sampler(gpu, reference, kRoles[role].layout == TexelLayout::Color || !gpu.isCpu());
     features_ |= 1U << role;
   }

@@ -30,12 +30,14 @@ class Materials {
     std::array<MTL::SamplerState*, gpu::kTextureRoles> samplers;
   };
 
-  void addTextureSet(const Gpu& gpu, const Material& material);
+  bool joinMaps(const std::vector<Image>& images, const Material& material);
+  void addTextureSet(const Gpu& gpu, const std::vector<Image>& images, const Material& material);
   MTL::SamplerState* sampler(const Gpu& gpu, const TextureRef& reference, bool blendsLevels);
 
   std::vector<MaterialUse> uses_;
   std::vector<TextureSet> sets_;
   Textures textures_;
+  std::map<int, int> partners_;  // Of the images in joined textures.
   std::map<std::tuple<Wrap, Wrap, bool, bool>, Ref<MTL::SamplerState>> samplers_;
   Ref<MTL::Buffer> records_;
   Ref<MTL::Buffer> maskQuads_;

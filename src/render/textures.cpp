@@ -18,13 +18,16 @@ struct Level {
   size_t width, height, offset;
 };
 
-template <size_t kFirst, size_t kChannels>
-void pickChannels(const Image& image, uint8_t* __restrict to) {
+// The last two channels of a joined texture are the partner's green and blue.
+template <size_t kFirst, size_t kChannels, bool kIsColor>
+void pickChannels(const Image& image, const Image& partner, uint8_t* __restrict to) {
   const uint8_t* __restrict from = image.pixels.data();
+  const uint8_t* __restrict other = partner.pixels.data();
   const size_t count = size_t{image.width} * image.height;
   for (size_t i = 0; i < count; ++i) {
     for (size_t channel = 0; channel < kChannels; ++channel)
-      to[i * kChannels + channel] = from[4 * i + kFirst + channel];
+      to[i * kChannels + channel] =
+          kIsColor || channel < 2 ? from[4 * i + kFirst + channel] : other[4 * i + channel - 1];
   }
 }
 
@@ -40,7 +43,7 @@ struct SrgbTables {
   }
 };
 
-template <size_t kChannels>
+template <size_t kChannels, bool kIsColor>
 void halveRow(const uint8_t* __restrict upper, const uint8_t* __restrict lower, size_t step, size_t width,
               uint8_t* __restrict to) {
   static const SrgbTables tables;
@@ -51,16 +54,16 @@ void halveRow(const uint8_t* __restrict upper, const uint8_t* __restrict lower, 
       const size_t left = 2 * x * kChannels + channel;
       const std::array<uint8_t, 4> four = {upper[left], upper[left + step], lower[left], lower[left + step]};
       to[x * kChannels + channel] =
-          kChannels == 4 && channel < 3
+          kIsColor && channel < 3
               ? tables.fromSumOfFour[light[four[0]] + light[four[1]] + light[four[2]] + light[four[3]]]
               : (four[0] + four[1] + four[2] + four[3] + 2) >> 2;
     }
   }
 }
 
-template <size_t kFirst, size_t kChannels>
-void fillLevels(const Image& image, std::span<const Level> levels, uint8_t* staging) {
-  pickChannels<kFirst, kChannels>(image, staging + levels[0].offset);
+template <size_t kFirst, size_t kChannels, bool kIsColor = false>
+void fillLevels(const Image& image, const Image& partner, std::span<const Level> levels, uint8_t* staging) {
+  pickChannels<kFirst, kChannels, kIsColor>(image, partner, staging + levels[0].offset);
   for (size_t i = 1; i < levels.size(); ++i) {
     const Level& from = levels[i - 1];
     const Level& to = levels[i];
@@ -69,9 +72,9 @@ void fillLevels(const Image& image, std::span<const Level> levels, uint8_t* stag
       const uint8_t* lower = from.height > 1 ? upper + from.width * kChannels : upper;
       uint8_t* row = staging + to.offset + y * to.width * kChannels;
       if (from.width > 1) {
-        halveRow<kChannels>(upper, lower, kChannels, to.width, row);
+        halveRow<kChannels, kIsColor>(upper, lower, kChannels, to.width, row);
       } else {
-        halveRow<kChannels>(upper, lower, 0, 1, row);
+        halveRow<kChannels, kIsColor>(upper, lower, 0, 1, row);
       }
     }
   }
@@ -80,18 +83,20 @@ void fillLevels(const Image& image, std::span<const Level> levels, uint8_t* stag
 struct LayoutRow {
   MTL::PixelFormat format;
   size_t channels;
-  void (*fill)(const Image&, std::span<const Level>, uint8_t*);
+  void (*fill)(const Image&, const Image&, std::span<const Level>, uint8_t*);
 };
 
-constexpr std::array<LayoutRow, 4> kLayouts{{
-    {MTL::PixelFormatRGBA8Unorm_sRGB, 4, fillLevels<0, 4>},
+constexpr std::array<LayoutRow, 5> kLayouts{{
+    {MTL::PixelFormatRGBA8Unorm_sRGB, 4, fillLevels<0, 4, true>},
     {MTL::PixelFormatRG8Unorm, 2, fillLevels<0, 2>},
     {MTL::PixelFormatRG8Unorm, 2, fillLevels<1, 2>},
     {MTL::PixelFormatR8Unorm, 1, fillLevels<0, 1>},
+    {MTL::PixelFormatRGBA8Unorm, 4, fillLevels<0, 4>},
 }};
 
 struct Upload {
   const Image* image;
+  const Image* partner;
   const LayoutRow* layout;
   Ref<MTL::Texture>* texture;
   std::vector<Level> levels;
@@ -128,28 +133,36 @@ void uploadTextures(const Gpu& gpu, Commands& commands, const std::vector<Image>
   // The host fills one while the device reads the other.
   std::array<Ref<MTL::Buffer>, 2> staging;
   std::array<Ref<MTL::CommandBuffer>, 2> readers;
+  std::vector<size_t> readsLeft(images.size());
+  for (const auto& [key, texture] : textures) {
+    ++readsLeft[key.image];
+    ++readsLeft[key.partner];
+  }
   auto next = textures.begin();
   for (size_t turn = 0; next != textures.end(); turn = 1 - turn) {
     const auto first = next;
     std::vector<Upload> batch;
     size_t bytes = 0;
     for (; next != textures.end(); ++next) {
-      const Image& image = images[next->first.first];
-      const LayoutRow& layout = kLayouts[static_cast<size_t>(next->first.second)];
+      const Image& image = images[next->first.image];
+      const LayoutRow& layout = kLayouts[static_cast<size_t>(next->first.layout)];
       size_t end = bytes;
       std::vector<Level> levels = placeLevels(image, layout.channels, end);
       if (end > batchBytes && !batch.empty()) break;
-      batch.push_back({&image, &layout, &next->second, std::move(levels)});
+      batch.push_back({&image, &images[next->first.partner], &layout, &next->second, std::move(levels)});
       bytes = end;
     }
     if (readers[turn]) waitFor(readers[turn].get());
     gpu.reserve(staging[turn], next == textures.end() ? bytes : std::max(bytes, batchBytes), Memory::Host, "a texture");
     auto* memory = contentsOf<uint8_t>(staging[turn]);
-    forEachIndex(batch.size(), 1, [&](size_t i) { batch[i].layout->fill(*batch[i].image, batch[i].levels, memory); });
+    forEachIndex(batch.size(), 1,
+                 [&](size_t i) { batch[i].layout->fill(*batch[i].image, *batch[i].partner, batch[i].levels, memory); });
     for (const Upload& upload : batch) encodeUpload(gpu, commands, upload, staging[turn].get());
     readers[turn] = commands.submit();
     for (auto entry = first; entry != next; ++entry) {
-      if (next == textures.end() || entry->first.first != next->first.first) doneWith(entry->first.first);
+      for (const int image : {entry->first.image, entry->first.partner}) {
+        if (--readsLeft[image] == 0) doneWith(image);
+      }
     }
   }
   commands.finish();

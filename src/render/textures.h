@@ -8,10 +8,17 @@
 
 namespace gnomon::render {
 
-enum class TexelLayout : uint8_t { Color, RedGreen, GreenBlue, Red };
+// Joined is one image's RedGreen, then its partner's GreenBlue.
+enum class TexelLayout : uint8_t { Color, RedGreen, GreenBlue, Red, Joined };
 
 // An image's index, and what is read from it.
-using TextureKey = std::pair<int, TexelLayout>;
+struct TextureKey {
+  int image;
+  TexelLayout layout;
+  int partner = image;  // Of the same size.
+
+  auto operator<=>(const TextureKey&) const = default;
+};
 using Textures = std::map<TextureKey, Ref<MTL::Texture>>;
 
 // Fills in the texture of each key. Calls `doneWith` for each image once it will not be read again.

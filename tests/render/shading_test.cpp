@@ -135,6 +135,28 @@ TEST_P(Shading, ANormalMapTiltsTheNormalWithOrWithoutTangents) {
   EXPECT_LT(glm::distance(colourAt(drawLinear(scene).normal, 160, 90), expected), 0.015);
 }
 
+TEST_P(Shading, AMetallicRoughnessMapScalesTheFactorsWhateverItsNormalMapsSize) {
+  const auto even = [](uint32_t side, std::array<uint8_t, 4> texel) {
+    Image image{side, side, 4, {}};
+    for (uint32_t i = 0; i < side * side; ++i) image.pixels.insert(image.pixels.end(), texel.begin(), texel.end());
+    return image;
+  };
+  // Repeated, so that a mipmap is read.
+  const TextureRef normals{.image = 0, .uvTransform = {40, 0, 0, 40, 0, 0}};
+  const Image tilted = even(8, {150, 110, 250, 255});
+  Material material{.baseColor = {0.8F, 0.4F, 0.2F, 1}, .metallic = 0.8F, .roughness = 0.4F, .normalTexture = normals};
+  const Vec3 expected = colourAt(drawLinear(cardOf(material, {tilted})).color, 160, 90);
+
+  material.metallic = material.roughness = 1;
+  material.metallicRoughnessTexture = normals;
+  material.metallicRoughnessTexture.image = 1;
+  for (const uint32_t side : {8, 4}) {
+    const Scene scene = cardOf(material, {tilted, even(side, {17, 102, 204, 255})});
+    EXPECT_LT(glm::distance(colourAt(drawLinear(scene).color, 160, 90), expected), 0.01 * glm::length(expected))
+        << side;
+  }
+}
+
 TEST_P(Shading, BlendedSurfacesMixFromBackToFront) {
   SceneBuilder b;
   const auto layer = [&](const Float4& colour, double height, AlphaMode mode) {

@@ -134,7 +134,8 @@ kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, PageR
   if (kOneTextureSet && isEmpty(key)) receivers[pixelIndex(frame, pixel)] = 0;
   if (kOneTextureSet ? isEmpty(key) : owner.textureSet != textures.set.index) return;
 
-  const auto [instance, material] = loadForLanes(owner.instance, [&](uint index) { return recordsOf(geometry, index); });
+  const auto [instance, material] =
+      loadForLanes(owner.instance, [&](uint index) { return recordsOf(geometry, index); });
   const float depth = as_type<float>(key.y);
   const PixelRay ray = traceTo(frame, float2(pixel) + 0.5, depth);
   const SurfacePoint point =

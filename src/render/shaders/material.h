@@ -27,8 +27,9 @@ struct Mask {
 inline Mask openMask(thread const Geometry& geometry, uint material) {
   device const MaskRecord& mask = geometry.materials[material].mask;
   // The margin keeps a texel that equals the cutoff from failing by a rounding.
-  return {mask.size, mask.repeatsPerUnit, mask.firstQuad, nearestInt(mask.size.x) + 1, mask.nearest != 0,
-          (kToShadowMap ? mask.shadowCutoff : mask.cameraCutoff) - 1e-6};
+  return {mask.size,         mask.repeatsPerUnit,
+          mask.firstQuad,    nearestInt(mask.size.x) + 1,
+          mask.nearest != 0, (kToShadowMap ? mask.shadowCutoff : mask.cameraCutoff) - 1e-6};
 }
 
 // Masks are tested at full resolution, as a ray would see them: mipmaps would thin out distant leaves.
@@ -118,23 +119,24 @@ inline Surface evaluateMaterial(MaterialRecord material, InstanceRecord instance
   surface.albedo = color.rgb;
   surface.alpha = color.a;
 
-  surface.roughness = material.roughness;
-  surface.metallic = material.metallic;
-  if (hasTexture(textures, kMetallicRoughness)) {
-    const float4 texel =
-        sampleAt(textures.metallicRoughness, textures.metallicRoughnessSampler, mappings[kMetallicRoughness], point);
-    surface.roughness *= texel.x;
-    surface.metallic *= texel.y;
-  }
-
+  float2 finish = 1;
   float3 normal =
       (instanceFlags & kFlatShaded) != 0 ? point.frontNormal : normalizeOr(point.at.normal, point.frontNormal);
   if (hasTexture(textures, kNormalMap)) {
-    const float2 tilt = 2 * sampleAt(textures.normalMap, textures.normalMapSampler, mappings[kNormalMap], point).xy - 1;
+    const float4 texel = sampleAt(textures.normalMap, textures.normalMapSampler, mappings[kNormalMap], point);
+    if (textures.set.joinsMaps != 0) finish = texel.zw;
+    const float2 tilt = 2 * texel.xy - 1;
     const float3 bump = float3(tilt * material.normalScale, sqrt(saturate(1 - length_squared(tilt))));
     normal = bumpedNormal(point, mappings[kNormalMap], normal, bump);
   }
   surface.normal = point.seenFromBehind ? -normal : normal;
+
+  if (hasTexture(textures, kMetallicRoughness) && textures.set.joinsMaps == 0) {
+    finish =
+        sampleAt(textures.metallicRoughness, textures.metallicRoughnessSampler, mappings[kMetallicRoughness], point).xy;
+  }
+  surface.roughness = material.roughness * finish.x;
+  surface.metallic = material.metallic * finish.y;
 
   surface.occlusion = 1;
   if (hasTexture(textures, kOcclusion)) {

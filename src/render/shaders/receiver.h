@@ -49,8 +49,8 @@ inline uint2 packReceiver(constant Frame& frame, PixelRay ray, float depth, floa
   const float pixelSize = ray.w * frame.pixelSize;
   const uint2 square = uint2(nearestInt(toOctahedral(normal) * 2047) + 2047);
   // Small curved things turn away from the light everywhere. Refining for them would cost many pages and show nothing.
-  const uint refinement =
-      floorToInt(63 * saturate((sqrt(instance.featureSize / (kUnrefinedPixels * pixelSize)) - 1) / (kMostRefinement - 1)));
+  const uint refinement = floorToInt(
+      63 * saturate((sqrt(instance.featureSize / (kUnrefinedPixels * pixelSize)) - 1) / (kMostRefinement - 1)));
   const uint simplified = instance.firstLodError <= 4 * kLodTolerance * pixelSize;
   const uint closed = (instance.flags & kClosed) != 0;
   return uint2(square.x | square.y << 12 | refinement << 24 | simplified << 30 | closed << 31, as_type<uint>(depth));

@@ -216,6 +216,7 @@ struct UvMapping {
 struct TextureSetRecord {
   UvMapping mappings[kTextureRoles];
   uint32_t index;
+  uint32_t joinsMaps;  // The normal map's z and w hold roughness and metallic.
 };
 
 // Alpha lives in a buffer so that one rasteriser dispatch can test the masks of every material. Each word holds
