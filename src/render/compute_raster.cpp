@@ -95,7 +95,7 @@ void ComputeRaster::drawClusters(Commands& commands, Round round, const std::fun
   commands.dispatchList(Kernel::BinLargeTriangles, counters_, counters + offsetof(RasterCounters, large));
   commands.beginPass(round == kPicture ? "tiles" : "shadow tiles");
   drawTiles();
-  if (round != kLargeCasters && (commands.features & (gpu::kFeatureMasks | gpu::kFeatureCpu)) == gpu::kFeatureMasks) {
+  if (round != kLargeCasters && gpu::spreadsMasks(commands.features)) {
     commands.dispatchList(Kernel::DrawMaskedTiles, counters_, counters + offsetof(RasterCounters, masked),
                           Order::Alongside);
   }

@@ -64,6 +64,9 @@ Gpu::Gpu(Ref<MTL::Device> device)
   // A few kernels have a form for each kind of device. This setting lets a CPU test the other.
   const char* kernels = std::getenv("GNOMON_KERNELS");
   if (isCpu_ && (kernels == nullptr || std::string_view(kernels) != "gpu")) features_ |= gpu::kFeatureCpu;
+  // Tier 1 is how Metal shows an old lavapipe, such as Debian 12's.
+  if (isCpu_ && device_->argumentBuffersSupport() == MTL::ArgumentBuffersTier1)
+    features_ |= gpu::kFeatureRunsAllBranches;
   unusedBuffer_ = newBuffer(0, Memory::Device, "a placeholder");
   unusedSampler_ = NS::TransferPtr(device_->newSamplerState(make<MTL::SamplerDescriptor>().get()));
 }

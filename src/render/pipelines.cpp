@@ -137,7 +137,7 @@ Ref<MTL::Function> Pipelines::function(const char* name, uint32_t features) {
 
 MTL::ComputePipelineState* Pipelines::get(Kernel kernel, uint32_t features) {
   const KernelRow& row = kKernels[static_cast<size_t>(kernel)];
-  features &= row.features | kFeatureGrid | kFeatureCpu;
+  features &= row.features | kFeatureGrid | kFeatureCpu | kFeatureRunsAllBranches;
   std::unique_lock lock(mutex_);
   Ref<MTL::ComputePipelineState>& state = kernels_[{kernel, features}];
   lock.unlock();
@@ -185,7 +185,7 @@ void Pipelines::prepareComputePath(uint32_t features) {
     wanted.insert(wanted.end(), {{kernel, features}, {kernel, features | kFeatureShadowTarget}});
   }
   wanted.emplace_back(Kernel::CullHiddenClusters, features | kFeatureShadowTarget);
-  if ((features & (kFeatureMasks | kFeatureCpu)) == kFeatureMasks) {
+  if (spreadsMasks(features)) {
     wanted.insert(wanted.end(),
                   {{Kernel::DrawMaskedTiles, features}, {Kernel::DrawMaskedTiles, features | kFeatureShadowTarget}});
   }

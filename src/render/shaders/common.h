@@ -16,6 +16,8 @@ constant bool kHasExtras = (kFeatures & kFeatureExtras) != 0;
 constant bool kHasTangents = (kFeatures & kFeatureTangents) != 0;
 constant bool kHasMasks = (kFeatures & kFeatureMasks) != 0;
 constant bool kOnCpu = (kFeatures & kFeatureCpu) != 0;
+// Shortcuts that pay only on a CPU that can skip them, or skip what they replace.
+constant bool kCpuShortcuts = kOnCpu && (kFeatures & kFeatureRunsAllBranches) == 0;
 constant bool kToShadowMap = (kFeatures & kFeatureShadowTarget) != 0;
 constant bool kAnyLights = (kFeatures & kFeatureAnyLights) != 0;
 constant bool kSoftShadows = (kFeatures & kFeatureSoftShadows) != 0;
@@ -60,7 +62,7 @@ inline uint lanesWhere(bool condition) { return uint(simd_vote::vote_t(simd_ball
 // Neighbouring pixels mostly want the same record, and a CPU loads one for all lanes far faster than one for each.
 template <class Load>
 inline auto loadForLanes(uint index, Load load) {
-  if (kOnCpu) {
+  if (kCpuShortcuts) {
     const uint first = simd_broadcast_first(index);
     if (simd_all(index == first)) return load(first);
   }

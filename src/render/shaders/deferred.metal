@@ -18,7 +18,7 @@ static uint blockCount(constant Frame& frame) {
 template <class... Pixel>
 static uint2 enterBlock(constant Frame& frame, uint block, Worker worker, device const Pixel*... buffers) {
   uint zero = 0;
-  if (kOnCpu && worker.simdIndex == 0) {
+  if (kCpuShortcuts && worker.simdIndex == 0) {
     const uint first = pixelIndex(frame, blockOrigin(frame, block));
     zero = (prefetch<kBlockSize * kBlockSize * sizeof(Pixel) / kCacheLine>(frame, buffers + first) | ...);
   }

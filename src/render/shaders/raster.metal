@@ -184,7 +184,11 @@ kernel void setUpTriangles(Geometry geometry, RasterTarget target, RasterLists l
   if (worker.item() >= min(lists.counters.clusters.count, capacity.clusters)) return;
   const ClusterItem cluster = lists.clusters[worker.item()];
   if (worker.lane() >= cluster.triangleCount) return;
-  const uint triangle = cluster.firstTriangle + worker.lane();
+  uint triangle = cluster.firstTriangle + worker.lane();
+  if (kCpuShortcuts && worker.simdIndex == 0) {
+    triangle += prefetch<kClusterSize * sizeof(packed_uint3) / kCacheLine>(target.frame,
+                                                                           geometry.indices + cluster.firstTriangle);
+  }
   const Corners corners = loadCorners(geometry, target, cluster, triangle);
 
   const float4 a = corners.a.clip;

@@ -7,9 +7,7 @@
 #include "shadow_maps.h"
 
 constant uint kListsPerTile = kOnCpu ? kCpuTileThreads : kGpuTileThreads;
-// A mask's texels take long to arrive, and a tile full of leaves would keep a whole GPU waiting. So there, each
-// masked triangle of each tile is a work item of its own.
-constant bool kSpreadsMasks = kHasMasks && !kOnCpu;
+constant bool kSpreadsMasks = spreadsMasks(kFeatures);
 constant uint kMaskedTilesPerGroup = kMaskedTileThreads / kGpuTileThreads;
 constant uint kBlockBitsShift = 28;
 constant int kTilesPerPageSide = kPageSize / kTileSize;

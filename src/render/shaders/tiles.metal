@@ -205,7 +205,7 @@ static void drawTile(thread const Geometry& geometry, thread const RasterTarget&
     target.pages[tile.page].tileFloors[item % kTilesPerPage] =
         worker.simdWidth * kBlocks >= kGpuTileThreads ? farthest : 0.0;
   }
-  const uint lane = worker.lane() + (kOnCpu && drawnLinks != 0 ? prefetchTile(target, tile) : 0);
+  const uint lane = worker.lane() + (kCpuShortcuts && drawnLinks != 0 ? prefetchTile(target, tile) : 0);
   forEach<kBlocks>([&](uint i) {
     if (touchesBlock(drawnLinks, firstBlock + i))
       storeColumn<kBlocks == 1>(target, columns[i], tile, topOf(firstBlock + i, lane));

@@ -68,12 +68,19 @@ enum Feature : uint32_t {
   kFeatureHistory = 1 << 19,
   kFeatureFilterShift = 20,
   kFeatureFilter = 7 << kFeatureFilterShift,
+  kFeatureRunsAllBranches = 1 << 23,  // Even those that no lane takes.
   kFeatureShowShift = 24,
   kFeatureShow = 7 << kFeatureShowShift,
   kFeatureGridShift = 27,
   kFeatureGrid = 7 << kFeatureGridShift,  // The logarithm of the grid's depth.
   kFeatureTangents = 1 << 30,
 };
+
+// A mask's texels take long to arrive, and a tile full of leaves would keep a whole GPU waiting. So there, each
+// masked triangle of each tile is a work item of its own. That also takes masks out of the way of other triangles.
+constexpr bool spreadsMasks(uint32_t features) {
+  return (features & kFeatureMasks) != 0 && (features & (kFeatureCpu | kFeatureRunsAllBranches)) != kFeatureCpu;
+}
 
 enum Filter : uint32_t { kFilterHard, kFilterHardware, kFilterPcf, kFilterPoisson, kFilterBilinear };
 enum Output : uint32_t { kShowColor, kShowShadow, kShowDepth, kShowNormal, kShowCascades };
