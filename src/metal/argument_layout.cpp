@@ -37,7 +37,8 @@ SlotMask triggerOf(const metallib::Binding& binding, uint32_t stage) {
 
 }  // namespace
 
-ArgumentLayout::ArgumentLayout(Context& context, const FunctionImpl& first, const FunctionImpl* fragment) {
+ArgumentLayout::ArgumentLayout(Context& context, const FunctionImpl& first, const FunctionImpl* fragment)
+    : isOnOldCpu_(context.adapter.isCpu() && !context.adapter.canIndexDescriptors()) {
   const bool isKernel = first.code().stage == metallib::Stage::Kernel;
   bindPoint = isKernel ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
   std::vector<VkDescriptorSetLayoutBinding> bindings;
@@ -98,6 +99,7 @@ Spirv ArgumentLayout::renumbered(const FunctionImpl& function) const {
   renumberBindings(code, numbers_[slotsOf(function)]);
   if (function.code().usesDeviceAddresses && addressTable_ != 0) confineAddresses(code, addressTable_);
   if (function.code().usesHeap) confineResourceIndices(code);
+  if (isOnOldCpu_) hoistUniformLoads(code);
   return code;
 }
 

@@ -1,5 +1,6 @@
 #include "metal/vulkan/spirv_edit.h"
 
+#include <algorithm>
 #include <bit>
 #include <optional>
 #include <set>
@@ -198,6 +199,30 @@ void confineAddresses(Spirv& code, uint64_t table) {
     if (op == spv::OpConvertUToPtr && lookup)
       operands.at(2) = lookup->resolve(operands.at(2), accessSizes[operands[0]]);
   });
+}
+
+void hoistUniformLoads(Spirv& code) {
+  std::set<uint32_t> fixed;  // Constants, uniform blocks, and the pointers made of those.
+  Spirv before(code.begin(), code.begin() + kHeaderWords);
+  Spirv hoisted;
+  Spirv after;
+  size_t labels = 0;
+  forEachInstruction(code, [&](uint32_t op, Operands operands) {
+    const auto isFixed = [&](uint32_t id) { return fixed.contains(id); };
+    const bool hoists = (op == spv::OpAccessChain || op == spv::OpLoad) && operands.size() >= 3 &&
+                        std::ranges::all_of(operands.subspan(2), isFixed);
+    const bool isBlock = op == spv::OpVariable && operands.size() >= 3 && operands[2] == spv::StorageClassUniform;
+    if (isBlock || (op == spv::OpConstant && operands.size() >= 2) || (hoists && op == spv::OpAccessChain)) {
+      fixed.insert(operands[1]);
+    }
+    // The first block must begin with its variables.
+    const bool leads = after.empty() && (labels == 0 || op == spv::OpVariable);
+    labels += op == spv::OpLabel ? 1 : 0;
+    Spirv& part = hoists ? hoisted : leads ? before : after;
+    part.insert(part.end(), operands.data() - 1, operands.data() + operands.size());
+  });
+  code = std::move(before);
+  for (const Spirv* part : {&hoisted, &after}) code.insert(code.end(), part->begin(), part->end());
 }
 
 void confineResourceIndices(Spirv& code) {

@@ -20,6 +20,10 @@ void addPointSize(Spirv& code);
 // Makes every access through a pointer look its address up in the AddressTable that lies at `table`.
 void confineAddresses(Spirv& code, uint64_t table);
 
+// Moves the loads of uniforms at constant offsets to the start of the function. Inside any branch, Mesa 22's lavapipe
+// loads them once for each lane.
+void hoistUniformLoads(Spirv& code);
+
 // Wraps every index into the ResourceTable around the table's size.
 void confineResourceIndices(Spirv& code);
 
