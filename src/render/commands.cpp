@@ -118,6 +118,8 @@ MTL::ComputeCommandEncoder* Commands::prepareDispatch(Kernel kernel, Order order
   compute_->setComputePipelineState(pipelines_.get(kernel, features));
   applyChanges(Stage<Encoder>{compute_, &Encoder::setBuffer, &Encoder::setBytes, &Encoder::setTexture,
                               &Encoder::setSamplerState});
+  for (const MTL::Resource* resource : std::exchange(indirect_, {}))
+    compute_->useResource(resource, MTL::ResourceUsageRead);
   changes_ = {};
   return compute_;
 }

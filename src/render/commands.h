@@ -33,6 +33,8 @@ class Commands {
   void bind(uint32_t slot, const Ref<MTL::Buffer>& buffer, size_t offset = 0);
   void bindTexture(uint32_t slot, MTL::Texture* texture);
   void bindSampler(uint32_t slot, MTL::SamplerState* sampler);
+  // Declares what the next dispatch reads through an argument buffer. The list must last until then.
+  void read(std::span<const MTL::Resource* const> resources) { indirect_ = resources; }
 
   // Binds a copy.
   template <class T>
@@ -91,6 +93,7 @@ class Commands {
   std::array<BufferBinding, gpu::kBufferSlots> buffers_;
   std::array<MTL::Texture*, gpu::kTextureSlots> textures_{};
   std::array<MTL::SamplerState*, gpu::kTextureRoles> samplers_{};
+  std::span<const MTL::Resource* const> indirect_;
   // One bit for each slot that the open encoder has yet to see.
   struct Changes {
     uint32_t buffers = 0, textures = 0, samplers = 0;

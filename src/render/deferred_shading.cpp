@@ -17,13 +17,14 @@ size_t seenBytes(const Targets& targets, uint32_t sets) {
 
 uint32_t DeferredShading::features(const Materials& materials, Show show) {
   const bool readsMaterials = show == Show::Color || show == Show::Normal;
-  return materials.textureSetCount() == 1 || !readsMaterials ? uint32_t{gpu::kFeatureOneTextureSet} : 0;
+  if (materials.textureSetCount() == 1 || !readsMaterials) return gpu::kFeatureOneTextureSet;
+  return materials.hasTable() ? uint32_t{gpu::kFeatureTextureTable} : 0;
 }
 
 void DeferredShading::begin(Commands& commands, const Targets& targets, const Materials& materials) {
   gpu_.reserve(surfaces_, targets.paddedPixels() * kSurfaceBytes, Memory::Device, "the picture's surfaces");
   commands.bind(gpu::kSlotSurfaces, surfaces_);
-  if ((commands.features & gpu::kFeatureOneTextureSet) != 0) return;
+  if ((commands.features & (gpu::kFeatureOneTextureSet | gpu::kFeatureTextureTable)) != 0) return;
 
   const size_t listBytes = targets.blockCount() * sizeof(uint32_t);
   setsPerBatch_ = static_cast<uint32_t>(std::min<size_t>(materials.textureSetCount(), kMostListBytes / listBytes));
@@ -39,6 +40,12 @@ void DeferredShading::clearLists(Commands& commands, const Targets& targets) {
 }
 
 void DeferredShading::evaluateSurfaces(Commands& commands, const Targets& targets, const Materials& materials) {
+  if ((commands.features & gpu::kFeatureTextureTable) != 0) {
+    commands.beginPass("materials");
+    materials.bindTable(commands);
+    commands.dispatchItems(Kernel::EvaluateSurfacesFromTable, targets.blockCount());
+    return;
+  }
   commands.bind(gpu::kSlotSetLists, lists_);
   commands.bind(gpu::kSlotSetBlocks, blocks_);
   commands.bind(gpu::kSlotSetSeen, seen_);

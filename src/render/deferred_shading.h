@@ -1,4 +1,5 @@
-// The compute path's material pass: one dispatch for each texture set, over the blocks of pixels that show it.
+// The compute path's material pass. Where an argument buffer cannot hold the textures, it takes one dispatch for each
+// texture set, over the blocks of pixels that show it.
 #pragma once
 
 #include "render/materials.h"
@@ -10,7 +11,7 @@ class DeferredShading {
  public:
   explicit DeferredShading(const Gpu& gpu) : gpu_(gpu) {}
 
-  // With one set, or in a view that reads no material, no lists are needed.
+  // With one set, or in a view that reads no material, neither a table nor lists are needed.
   static uint32_t features(const Materials& materials, Show show);
 
   // Encodes the clears for one frame.

@@ -11,6 +11,8 @@ namespace {
 // A blended surface is drawn as an opaque one where its alpha reaches the first, and casts where it reaches the second.
 constexpr float kOpaqueAlpha = 0.99F;
 constexpr float kCastingAlpha = 0.5F;
+// Leaves room in the device's argument buffers for other renderers of the process.
+constexpr size_t kMostTableTextures = 4096;
 
 struct RoleRow {
   TextureRef Material::* reference;
@@ -113,6 +115,25 @@ Materials::Materials(const Gpu& gpu, Commands& commands, const Scene& scene, con
   records_ = gpu.upload<gpu::MaterialRecord>(records, "the materials");
   maskQuads_ = masks.upload(gpu);
   uploadTextures(gpu, commands, scene.images, textures_, doneWith);
+  const bool fits =
+      gpu.device()->argumentBuffersSupport() == MTL::ArgumentBuffersTier2 && textures_.size() <= kMostTableTextures;
+  if (fits && sets_.size() > 1) makeTable(gpu);
+}
+
+void Materials::makeTable(const Gpu& gpu) {
+  std::vector<TableEntry> entries;
+  for (const TextureSet& set : sets_) {
+    TableEntry& entry = entries.emplace_back(TableEntry{.record = set.record});
+    for (size_t role = 0; role < gpu::kTextureRoles; ++role) {
+      if (set.textures[role] == nullptr) continue;
+      entry.textures[role] = (*set.textures[role])->gpuResourceID();
+      entry.samplers[role] = set.samplers[role]->gpuResourceID();
+      // The process has used up its ids.
+      if (entry.textures[role]._impl == 0) return;
+    }
+  }
+  for (const auto& [key, texture] : textures_) tableTextures_.push_back(texture.get());
+  table_ = gpu.upload<TableEntry>(entries, "the texture sets");
 }
 
 // One sample can read both the normal map and the metallic-roughness map if they line up. An image keeps to its first
@@ -153,6 +174,7 @@ MTL::SamplerState* Materials::sampler(const Gpu& gpu, const TextureRef& referenc
   if (!state) {
     const auto descriptor = make<MTL::SamplerDescriptor>();
     const auto filter = reference.nearest ? MTL::SamplerMinMagFilterNearest : MTL::SamplerMinMagFilterLinear;
+    descriptor->setSupportArgumentBuffers(true);
     descriptor->setMinFilter(filter);
     descriptor->setMagFilter(filter);
     // On a CPU, each further sample costs as much as the first, so there only colours blend two levels.
@@ -168,6 +190,11 @@ MTL::SamplerState* Materials::sampler(const Gpu& gpu, const TextureRef& referenc
 void Materials::bind(Commands& commands) const {
   commands.bind(gpu::kSlotMaterials, records_);
   commands.bind(gpu::kSlotMaskQuads, maskQuads_);
+}
+
+void Materials::bindTable(Commands& commands) const {
+  commands.bind(gpu::kSlotPass, table_);
+  commands.read(tableTextures_);
 }
 
 void Materials::bindTextureSet(Commands& commands, uint32_t index) const {

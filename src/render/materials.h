@@ -22,6 +22,9 @@ class Materials {
 
   void bind(Commands& commands) const;
   void bindTextureSet(Commands& commands, uint32_t set) const;
+  // An argument buffer of all the sets.
+  bool hasTable() const { return static_cast<bool>(table_); }
+  void bindTable(Commands& commands) const;
 
  private:
   struct TextureSet {
@@ -30,6 +33,12 @@ class Materials {
     std::array<MTL::SamplerState*, gpu::kTextureRoles> samplers;
   };
 
+  struct TableEntry {
+    gpu::TextureSetRecord record;
+    std::array<MTL::ResourceID, gpu::kTextureRoles> textures, samplers;
+  };
+
+  void makeTable(const Gpu& gpu);
   bool joinMaps(const std::vector<Image>& images, const Material& material);
   void addTextureSet(const Gpu& gpu, const std::vector<Image>& images, const Material& material);
   MTL::SamplerState* sampler(const Gpu& gpu, const TextureRef& reference, bool blendsLevels);
@@ -41,6 +50,8 @@ class Materials {
   std::map<std::tuple<Wrap, Wrap, bool, bool>, Ref<MTL::SamplerState>> samplers_;
   Ref<MTL::Buffer> records_;
   Ref<MTL::Buffer> maskQuads_;
+  Ref<MTL::Buffer> table_;
+  std::vector<const MTL::Resource*> tableTextures_;
   uint32_t features_ = 0;
 };
 

@@ -31,7 +31,7 @@ struct KernelRow {
   bool takesCpuForm(uint32_t wanted) const { return cpuName != nullptr && (wanted & kFeatureCpu) != 0; }
 };
 
-constexpr std::array<KernelRow, 14> kKernels{{
+constexpr std::array<KernelRow, 16> kKernels{{
     {"cullInstances", 64, kFeatureShadowTarget},
     {"cullClusters", 64, kFeatureShadowTarget},
     {"cullHiddenClusters", 64, kFeatureShadowTarget},
@@ -41,8 +41,10 @@ constexpr std::array<KernelRow, 14> kKernels{{
     {"drawMaskedTiles", kMaskedTileThreads, kTileFeatures},
     {"listTextureSets", 64, 0},
     {"evaluateSurfaces", 64, kMaterialFeatures | kRequestFeatures | kFeatureOneTextureSet},
+    {"evaluateSurfacesFromTable", 64, kMaterialFeatures | kRequestFeatures},
     {"lightPixels", 64, kLightingFeatures},
     {"keepPages", 64, 0},
+    {"sumUpDemand", 64, 0},
     {"storeReceivers", 64, kRequestFeatures},
     {"storeWindowPages", kPageSize, 0},
     {"resolvePixels", 64, kFeatureTemporal | kFeatureHistory | kFeatureShow},
@@ -66,8 +68,7 @@ constexpr std::array<ProgramRow, 8> kPrograms{{
     {"transformVertex", "shadeFragment", Inputs::All, kColorFormat,
      kMaskFeatures | kMaterialFeatures | kLightingFeatures},
     {"coverPicture", "shadeSky", Inputs::None, kColorFormat, kFeatureEnvironment | kFeatureShow},
-    {"transformVertex", "requestBlendedPages", Inputs::All, MTL::PixelFormatInvalid,
-     kFeatureExtras | kRequestFeatures | kFeatureGrid},
+    {"transformVertex", "requestBlendedPages", Inputs::All, MTL::PixelFormatInvalid, kFeatureExtras | kRequestFeatures},
     {"transformVertex", "shadeFragment", Inputs::All, kColorFormat,
      kFeatureOverlay | kMaterialFeatures | kLightingFeatures, true},
     {"transformWire", "shadeWire", Inputs::All, kColorFormat, kFeatureExtras},
@@ -176,15 +177,18 @@ MTL::RenderPipelineState* Pipelines::get(Program program, uint32_t features) {
 void Pipelines::prepareComputePath(uint32_t features) {
   if (prepared_.contains(features)) return;
   // The slowest to build come first.
-  std::vector<std::pair<Kernel, uint32_t>> wanted;
-  for (const Kernel kernel : {Kernel::LightPixels, Kernel::EvaluateSurfaces, Kernel::ListTextureSets}) {
-    wanted.emplace_back(kernel, features);
-  }
+  std::vector<std::pair<Kernel, uint32_t>> wanted{
+      {Kernel::LightPixels, features},
+      {(features & kFeatureTextureTable) != 0 ? Kernel::EvaluateSurfacesFromTable : Kernel::EvaluateSurfaces,
+       features}};
+  if ((features & (kFeatureTextureTable | kFeatureOneTextureSet)) == 0)
+    wanted.emplace_back(Kernel::ListTextureSets, features);
   for (const Kernel kernel : {Kernel::DrawTiles, Kernel::SetUpTriangles, Kernel::BinLargeTriangles,
                               Kernel::CullInstances, Kernel::CullClusters}) {
     wanted.insert(wanted.end(), {{kernel, features}, {kernel, features | kFeatureShadowTarget}});
   }
-  wanted.emplace_back(Kernel::CullHiddenClusters, features | kFeatureShadowTarget);
+  wanted.insert(wanted.end(),
+                {{Kernel::CullHiddenClusters, features | kFeatureShadowTarget}, {Kernel::SumUpDemand, features}});
   if (spreadsMasks(features)) {
     wanted.insert(wanted.end(),
                   {{Kernel::DrawMaskedTiles, features}, {Kernel::DrawMaskedTiles, features | kFeatureShadowTarget}});

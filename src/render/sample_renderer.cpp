@@ -130,6 +130,7 @@ void SampleRenderer::drawShadows(const HardwareRaster::Job& job, const Sample& s
   Commands& commands = job.commands;
   commands.beginPass("shadow pages");
   if (hasOverlay(sample)) hardware_.requestBlendedPages(job);
+  pool_.sumUpDemand(commands);
 
   const bool comparesInHardware = sample.settings.shadows.filter == ShadowFilter::Hardware;
   if (!compute || comparesInHardware) {

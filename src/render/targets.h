@@ -17,7 +17,7 @@ class Targets {
   // Buffers are padded to whole pages, so the rasteriser need not test the picture's edges.
   uint32_t stride() const { return static_cast<uint32_t>(roundUp(size_.x, gpu::kPageSize)); }
   size_t paddedPixels() const { return stride() * roundUp(size_.y, gpu::kPageSize); }
-  size_t blockCount() const { return divideUp(size_.x, gpu::kBlockSize) * divideUp(size_.y, gpu::kBlockSize); }
+  size_t blockCount() const { return paddedPixels() / gpu::kBlockPixels; }
 
   const Ref<MTL::Buffer>& receivers() const { return receivers_; }
   MTL::Texture* receiverTexture() {

@@ -115,6 +115,23 @@ TEST_P(Shading, TexturesFollowTheirCoordinatesTransformAndWrap) {
                     {red, green, green, red});
 }
 
+TEST_P(Shading, EachOfManyMaterialsShowsItsOwnTexture) {
+  // Stripes 2.5 pixels wide, so that every block and SIMD group holds several. The last has no texture.
+  constexpr int kStripes = 40;
+  SceneBuilder b;
+  const auto colourOf = [](int i) { return i + 1 == kStripes ? Vec3(255) : Vec3(6 * i, 250 - 6 * i, i % 2 * 200); };
+  for (int i = 0; i < kStripes; ++i) {
+    const glm::u8vec3 texel(colourOf(i));
+    b.scene.images.push_back({1, 1, 4, {texel.r, texel.g, texel.b, 255}});
+    const uint32_t material = b.addMaterial({.unlit = true, .baseColorTexture = {.image = i + 1 == kStripes ? -1 : i}});
+    b.place(b.addMesh(quadMesh(), material), placement({0.25 * i - 4.875, 0, 0}, {0.25, 1, 10}));
+  }
+  b.scene.cameras = {fromAbove(18)};
+  const Image picture = draw(b.scene);
+  for (int i = 0; i < kStripes; ++i)
+    EXPECT_LT(glm::distance(colourAt(picture, 111 + 5 * i / 2, 90), colourOf(i)), 2) << i;
+}
+
 TEST_P(Shading, MipmapsAverageLinearLight) {
   Image checks{64, 64, 4, {}};
   for (uint32_t i = 0; i < 64 * 64; ++i) {

@@ -16,8 +16,9 @@ constant bool kHasExtras = (kFeatures & kFeatureExtras) != 0;
 constant bool kHasTangents = (kFeatures & kFeatureTangents) != 0;
 constant bool kHasMasks = (kFeatures & kFeatureMasks) != 0;
 constant bool kOnCpu = (kFeatures & kFeatureCpu) != 0;
+constant bool kRunsAllBranches = (kFeatures & kFeatureRunsAllBranches) != 0;
 // Shortcuts that pay only on a CPU that can skip them, or skip what they replace.
-constant bool kCpuShortcuts = kOnCpu && (kFeatures & kFeatureRunsAllBranches) == 0;
+constant bool kCpuShortcuts = kOnCpu && !kRunsAllBranches;
 constant bool kToShadowMap = (kFeatures & kFeatureShadowTarget) != 0;
 constant bool kAnyLights = (kFeatures & kFeatureAnyLights) != 0;
 constant bool kSoftShadows = (kFeatures & kFeatureSoftShadows) != 0;
@@ -49,6 +50,8 @@ inline uint fetchMax(device uint& word, uint value) {
 
 // Takes a range of a shared counter, with one atomic operation for the whole SIMD group.
 inline uint reserve(device uint& counter, uint count) {
+  // There, each SIMD-group function is a loop over the lanes.
+  if (kRunsAllBranches) return fetchAdd(counter, count);
   const uint before = simd_prefix_exclusive_sum(count);
   const uint total = simd_sum(count);
   uint first = 0;
@@ -99,11 +102,16 @@ struct Worker {
   uint lane() const { return kOnCpu ? simdIndex * simdWidth + simdLane : index; }
 };
 
-inline uint blocksPerRow(constant Frame& frame) { return (frame.size.x + kBlockSize - 1) / kBlockSize; }
-
+// Blocks are numbered as they lie in memory.
 inline uint2 blockOrigin(constant Frame& frame, uint block) {
-  return uint2(block % blocksPerRow(frame), block / blocksPerRow(frame)) * kBlockSize;
+  const uint side = kPageSize / kBlockSize;
+  const uint square = block / (side * side);
+  const uint squaresPerRow = frame.stride / kPageSize;
+  return uint2(square % squaresPerRow, square / squaresPerRow) * kPageSize +
+         uint2(block, block / side) % side * kBlockSize;
 }
+
+inline bool isInPicture(constant Frame& frame, uint block) { return all(blockOrigin(frame, block) < frame.size); }
 
 // In the order of blockedIndex().
 inline uint2 pixelInBlock(constant Frame& frame, uint block, uint lane) {

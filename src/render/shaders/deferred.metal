@@ -11,7 +11,7 @@ struct SetLists {
 };
 
 static uint blockCount(constant Frame& frame) {
-  return blocksPerRow(frame) * ((frame.size.y + kBlockSize - 1) / kBlockSize);
+  return frame.stride * ((frame.size.y + kPageSize - 1) & ~(kPageSize - 1)) / kBlockPixels;
 }
 
 // Returns the thread's pixel. On a CPU, the first SIMD group fetches the block's part of each per-pixel buffer.
@@ -19,8 +19,8 @@ template <class... Pixel>
 static uint2 enterBlock(constant Frame& frame, uint block, Worker worker, device const Pixel*... buffers) {
   uint zero = 0;
   if (kCpuShortcuts && worker.simdIndex == 0) {
-    const uint first = pixelIndex(frame, blockOrigin(frame, block));
-    zero = (prefetch<kBlockSize * kBlockSize * sizeof(Pixel) / kCacheLine>(frame, buffers + first) | ...);
+    const uint first = block * kBlockPixels;
+    zero = (prefetch<kBlockPixels * sizeof(Pixel) / kCacheLine>(frame, buffers + first) | ...);
   }
   return pixelInBlock(frame, block, worker.lane() + zero);
 }
@@ -42,8 +42,8 @@ kernel void listTextureSets(Geometry geometry, SetLists sets, constant Frame& fr
                             device const uint2* visibility [[buffer(kSlotVisibility)]],
                             device uint2* receivers [[buffer(kSlotReceivers)]], Worker worker) {
   const uint block = worker.item() * kBlockSize + worker.lane() / kBlockSize;
-  if (block >= blockCount(frame)) return;
-  const uint first = pixelIndex(frame, blockOrigin(frame, block)) + worker.lane() % kBlockSize;
+  if (!isInPicture(frame, block)) return;
+  const uint first = block * kBlockPixels + worker.lane() % kBlockSize;
   uint shown[kBlockSize];
 #pragma unroll
   for (uint row = 0; row < kBlockSize; ++row) shown[row] = visibility[first + row * kBlockSize].x;
@@ -114,45 +114,86 @@ static Records recordsOf(thread const Geometry& geometry, uint instance) {
   return {geometry.instances[instance], geometry.materials[geometry.instances[instance].material]};
 }
 
-// One dispatch for each texture set. A threadgroup takes a block that shows the set, and asks for its shadow pages too.
-[[max_total_threads_per_threadgroup(64)]]
-kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, PageRequests requests,
-                             constant SetRange& range [[buffer(kSlotSetRange)]],
-                             device const WorkList* lists [[buffer(kSlotSetLists)]],
-                             device const uint* blocks [[buffer(kSlotSetBlocks)]],
-                             device const uint2* visibility [[buffer(kSlotVisibility)]],
-                             device ulong* receivers [[buffer(kSlotReceivers)]],
-                             device PackedSurface* surfaces [[buffer(kSlotSurfaces)]], Worker worker) {
-  constant Frame& frame = requests.frame;
-  const uint item = worker.item();
-  const uint set = textures.set.index - range.first;
-  if (item >= (kOneTextureSet ? blockCount(frame) : lists[set].count)) return;
-  const uint block = kOneTextureSet ? item : blocks[set * blockCount(frame) + item];
-  const uint2 pixel = enterBlock(frame, block, worker, visibility, receivers, surfaces);
-  const uint2 key = visibility[pixelIndex(frame, pixel)];
-  device const Owner& owner = geometry.owners[key.x / kClusterSize];
-  if (kOneTextureSet && isEmpty(key)) receivers[pixelIndex(frame, pixel)] = 0;
-  if (kOneTextureSet ? isEmpty(key) : owner.textureSet != textures.set.index) return;
+struct SurfaceBuffers {
+  device const uint2* visibility [[buffer(kSlotVisibility)]];
+  device ulong* receivers [[buffer(kSlotReceivers)]];
+  device PackedSurface* surfaces [[buffer(kSlotSurfaces)]];
+};
 
-  const auto [instance, material] =
-      loadForLanes(owner.instance, [&](uint index) { return recordsOf(geometry, index); });
+// Fills in the receivers and surfaces of a block, and asks for their shadow pages. It takes all pixels, or those that
+// show `set`. `withTextures` calls a function with the textures of a set.
+template <class WithTextures>
+static void evaluateBlock(thread const Geometry& geometry, thread const PageRequests& requests,
+                          thread const SurfaceBuffers& buffers, uint block, Worker worker, bool takesAll, uint set,
+                          WithTextures withTextures) {
+  constant Frame& frame = requests.frame;
+  const uint2 pixel = enterBlock(frame, block, worker, buffers.visibility, buffers.receivers, buffers.surfaces);
+  const uint index = pixelIndex(frame, pixel);
+  const uint2 key = buffers.visibility[index];
+  device const Owner& owner = geometry.owners[key.x / kClusterSize];
+  if (takesAll && isEmpty(key)) buffers.receivers[index] = 0;
+  if (takesAll ? isEmpty(key) : owner.textureSet != set) return;
+
+  const Records records = loadForLanes(owner.instance, [&](uint instance) { return recordsOf(geometry, instance); });
   const float depth = as_type<float>(key.y);
   const PixelRay ray = traceTo(frame, float2(pixel) + 0.5, depth);
-  const SurfacePoint point =
-      pointOnTriangle(frame, geometry, placementOf(instance, requests.views[0]), key.x - instance.idOffset, ray);
+  const SurfacePoint point = pointOnTriangle(frame, geometry, placementOf(records.instance, requests.views[0]),
+                                             key.x - records.instance.idOffset, ray);
   const float3 facingNormal = point.seenFromBehind ? -point.frontNormal : point.frontNormal;
-  const uint2 packed = packReceiver(frame, ray, depth, facingNormal, instance);
-  receivers[pixelIndex(frame, pixel)] = as_type<ulong>(packed);
+  const uint2 packed = packReceiver(frame, ray, depth, facingNormal, records.instance);
+  buffers.receivers[index] = as_type<ulong>(packed);
   if (kShow == kShowColor || kShow == kShowNormal) {
-    store(surfaces[pixelIndex(frame, pixel)], evaluateMaterial(material, instance, textures, point));
+    withTextures(owner.textureSet, [&](thread const MaterialTextures& textures) {
+      store(buffers.surfaces[index], evaluateMaterial(records.material, records.instance, textures, point));
+    });
   }
   requestPages(requests, unpackReceiver(frame, float2(pixel) + 0.5, packed));
+}
+
+// One dispatch for each texture set. A threadgroup takes a block that shows the set.
+[[max_total_threads_per_threadgroup(64)]]
+kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, PageRequests requests,
+                             SurfaceBuffers buffers, constant SetRange& range [[buffer(kSlotSetRange)]],
+                             device const WorkList* lists [[buffer(kSlotSetLists)]],
+                             device const uint* blocks [[buffer(kSlotSetBlocks)]], Worker worker) {
+  const uint item = worker.item();
+  const uint set = textures.set.index - range.first;
+  if (kOneTextureSet ? !isInPicture(requests.frame, item) : item >= lists[set].count) return;
+  evaluateBlock(geometry, requests, buffers, kOneTextureSet ? item : blocks[set * blockCount(requests.frame) + item],
+                worker, kOneTextureSet, textures.set.index, [&](uint, auto use) { use(textures); });
+}
+
+// The same as Materials::TableEntry.
+struct TableEntry {
+  TextureSetRecord set;
+  texture2d<float> images[kTextureRoles];
+  sampler filters[kTextureRoles];
+};
+
+// One dispatch for all sets, where argument buffers can hold textures.
+[[max_total_threads_per_threadgroup(64)]]
+kernel void evaluateSurfacesFromTable(Geometry geometry, PageRequests requests, SurfaceBuffers buffers,
+                                      constant TableEntry* table [[buffer(kSlotPass)]], Worker worker) {
+  if (!isInPicture(requests.frame, worker.item())) return;
+  evaluateBlock(geometry, requests, buffers, worker.item(), worker, true, 0, [&](uint set, auto use) {
+    // The lanes that share a set take their turn together.
+    for (bool done = false; !done;) {
+      const uint first = simd_broadcast_first(set);
+      done = first == set;
+      constant TableEntry& entry = table[first];
+      if (done) {
+        use({entry.set, entry.images[0], entry.images[1], entry.images[2], entry.images[3], entry.images[4],
+             entry.filters[0], entry.filters[1], entry.filters[2], entry.filters[3], entry.filters[4]});
+      }
+    }
+  });
 }
 
 [[max_total_threads_per_threadgroup(64)]]
 kernel void lightPixels(Lighting lighting, device const PackedSurface* surfaces [[buffer(kSlotSurfaces)]],
                         texture2d<float, access::write> target [[texture(kSlotTarget)]], Worker worker) {
   constant Frame& frame = lighting.frame;
+  if (!isInPicture(frame, worker.item())) return;
   const uint2 pixel = enterBlock(frame, worker.item(), worker, lighting.receivers, surfaces);
   if (any(pixel >= frame.size)) return;
   const float2 centre = float2(pixel) + 0.5;

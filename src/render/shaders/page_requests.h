@@ -19,21 +19,11 @@ inline void allocatePage(thread const PageRequests& requests, uint view, uint en
   const uint page = tuning.firstFreshPage + first / kTilesPerPage;
   // The host sees from the count that the pool ran out, and draws again.
   if (page >= tuning.pageCapacity) return;
-  cover(requests.demand.tiles, first, first + kTilesPerPage);
   fetchMax(requests.table[entry], page);
   device Page& record = requests.pages[page];
   record.view = view;
   record.x = position.x;
   record.y = position.y;
-  record.invertedFloor = 0;
-
-  device ViewDemand& demand = requests.viewDemands[view];
-  fetchMax(demand.invertedMin[0], ~position.x);
-  fetchMax(demand.invertedMin[1], ~position.y);
-  fetchMax(demand.end[0], position.x + 1);
-  if (fetchMax(demand.end[1], position.y + 1) == 0) {
-    requests.viewDemands[fetchAdd(requests.demand.activeViews, 1)].activeView = view;
-  }
 }
 
 // The radius is under half a page, so the square touches no more pages than its corners do.

@@ -15,6 +15,25 @@ kernel void storeWindowPages(depth2d<float> window [[texture(kSlotSource)]],
   }
 }
 
+// Sums up this frame's requests for the rasterisers. Each thread takes a fresh page.
+[[max_total_threads_per_threadgroup(64)]]
+kernel void sumUpDemand(PageRequests requests, uint fresh [[thread_position_in_grid]]) {
+  constant ShadowTuning& tuning = requests.frame.shadows;
+  const uint firstTile = fresh * kTilesPerPage;
+  if (firstTile >= requests.demand.tiles.count || tuning.firstFreshPage + fresh >= tuning.pageCapacity) return;
+  cover(requests.demand.tiles, firstTile, firstTile + kTilesPerPage);
+  device Page& page = requests.pages[tuning.firstFreshPage + fresh];
+  page.invertedFloor = 0;
+
+  device ViewDemand& demand = requests.viewDemands[page.view];
+  fetchMax(demand.invertedMin[0], ~page.x);
+  fetchMax(demand.invertedMin[1], ~page.y);
+  fetchMax(demand.end[0], page.x + 1);
+  if (fetchMax(demand.end[1], page.y + 1) == 0) {
+    requests.viewDemands[fetchAdd(requests.demand.activeViews, 1)].activeView = page.view;
+  }
+}
+
 // Enters the pages of earlier frames in this frame's table, and drops those that no map covers any more.
 [[max_total_threads_per_threadgroup(64)]]
 kernel void keepPages(PageRequests requests, device const ViewMove* moves [[buffer(kSlotDrawList)]],

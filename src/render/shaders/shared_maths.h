@@ -48,11 +48,13 @@ inline uint32_t chooseLod(GNOMON_DEVICE const MeshRecord& mesh, ClipMatrix clip,
   return lod;
 }
 
-// Per-pixel buffers keep each block's pixels together, so that a threadgroup reads consecutive memory. Rows are four
-// pixels long, which keeps the lanes of a narrow SIMD group close together.
+// Per-pixel buffers keep each block's pixels together, and the blocks of each page-sized square, so that work on
+// consecutive memory stays close together in the scene too. Rows are four pixels long for the same reason.
 inline uint32_t blockedIndex(uint32_t stride, simd_uint2 pixel) {
-  const simd_uint2 inBlock = pixel & uint32_t{kBlockSize - 1};
-  return (pixel.y - inBlock.y) * stride + (pixel.x & ~3U) * kBlockSize + inBlock.y * 4 + (pixel.x & 3);
+  const simd_uint2 square = pixel & ~uint32_t{kPageSize - 1};
+  const simd_uint2 inSquare = pixel - square;
+  return square.y * stride + square.x * kPageSize + (inSquare.y & ~(kBlockSize - 1)) * kPageSize +
+         (inSquare.x & ~3U) * kBlockSize + (pixel.y & (kBlockSize - 1)) * 4 + (pixel.x & 3);
 }
 
 inline float viewDepthOf(simd_float4 terms, float depth) {

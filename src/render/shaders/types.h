@@ -31,7 +31,8 @@ enum : uint32_t {
   kTileShift = 4,
   kTileSize = 1 << kTileShift,
   kTilesPerPage = kPageTexels / (kTileSize * kTileSize),
-  kBlockSize = 8,       // Pixel kernels take a square of this side for each threadgroup.
+  kBlockSize = 8,  // Pixel kernels take a square of this side for each threadgroup.
+  kBlockPixels = kBlockSize * kBlockSize,
   kCpuTileThreads = 8,  // For each tile, which has as many lists of triangles.
   kGpuTileThreads = 32,
   kMaskedTileThreads = 128,
@@ -74,6 +75,7 @@ enum Feature : uint32_t {
   kFeatureGridShift = 27,
   kFeatureGrid = 7 << kFeatureGridShift,  // The logarithm of the grid's depth.
   kFeatureTangents = 1 << 30,
+  kFeatureTextureTable = 1U << 31,  // An argument buffer holds every texture set.
 };
 
 // A mask's texels take long to arrive, and a tile full of leaves would keep a whole GPU waiting. So there, each

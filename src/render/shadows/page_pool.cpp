@@ -87,6 +87,12 @@ void PagePool::restoreKeptPages(Commands& commands) {
                     MTL::Size(divideUp(keptPages_, threadsPerGroup(Kernel::KeepPages, commands.features)), 1, 1));
 }
 
+void PagePool::sumUpDemand(Commands& commands) const {
+  commands.dispatch(
+      Kernel::SumUpDemand,
+      MTL::Size(divideUp(capacity_ - keptPages_, threadsPerGroup(Kernel::SumUpDemand, commands.features)), 1, 1));
+}
+
 void PagePool::readDemand(Commands& commands, bool pages) {
   commands.copy(demand_, hostDemand_, sizeof(gpu::Demand));
   if (pages) commands.copy(pages_, hostPages_, capacity_ * sizeof(gpu::Page));

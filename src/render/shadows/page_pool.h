@@ -18,6 +18,8 @@ class PagePool {
   void begin(Commands& commands, ShadowLayout& layout, size_t pixels);
   // Enters the kept pages in the new table. Needs the frame's views to be bound.
   void restoreKeptPages(Commands& commands);
+  // After the last request, and before anything is drawn.
+  void sumUpDemand(Commands& commands) const;
 
   // Encodes copies for the host. With `pages`, also of where each page lies.
   void readDemand(Commands& commands, bool pages);
