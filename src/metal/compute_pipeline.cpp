@@ -30,6 +30,8 @@ VkPipeline ComputePipelineImpl::variant(const KernelVariant& wanted) const {
   std::map<uint32_t, uint32_t> words = function->constantWords();
   for (uint32_t axis = 0; axis < 3; ++axis) words[metallib::spec::kThreadgroupWidth + axis] = wanted.threadgroup[axis];
   words[metallib::spec::kUsesBufferRemainders] = wanted.usesRemainders;
+  // A GPU's threadgroup memory is on its own chip, and the clamps would keep its driver from joining loads.
+  words[metallib::spec::kClampsThreadgroupIndices] = context_.adapter.isCpu();
   for (size_t i = 0; i < wanted.memoryLengths.size(); ++i) {
     words[metallib::spec::kFirstThreadgroupMemoryLength + function->code().threadgroupMemoryIndices[i]] =
         wanted.memoryLengths[i];

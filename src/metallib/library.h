@@ -43,6 +43,7 @@ struct ValueType {
 namespace spec {
 constexpr uint32_t kThreadgroupWidth = 0;  // Height and depth follow.
 constexpr uint32_t kUsesBufferRemainders = 3;
+constexpr uint32_t kClampsThreadgroupIndices = 4;
 constexpr uint32_t kFirstThreadgroupMemoryLength = 16;  // Plus the [[threadgroup(n)]] index. In bytes.
 constexpr uint32_t kFirstFunctionConstant = 64;         // See specialisationWords().
 

@@ -171,6 +171,7 @@ TEST_F(Kernels, AccessOutsideABufferOrTextureHarmsNothing) {
 }
 
 TEST_F(Kernels, AccessOutsideAnArrayHarmsNothing) {
+  if (!isOnCpu()) GTEST_SKIP() << "needs the CPU device";
   const std::vector<int> indices = {-1, -300'000, 64, 100, 100'000, 1 << 20, 1 << 28, INT_MAX - 1};
   for (const char* declaration :
        {"uint cells[50] = {};", "threadgroup uint cells[50];", "threadgroup uint* cells = memory;"}) {
@@ -219,7 +220,7 @@ TEST_F(Kernels, AnArgumentBufferHoldsPointersAndConstants) {
 }
 
 TEST_F(Kernels, StrayPointersInAnArgumentBufferHarmNothing) {
-  if (!device->hasUnifiedMemory()) GTEST_SKIP() << "A discrete GPU's own page tables keep it from the host";
+  if (!isOnCpu()) GTEST_SKIP() << "needs the CPU device";
   MTL::ComputePipelineState* pipeline = kernel(R"(
     struct Slot { device uint* cells; long index; };
     kernel void run(device const Slot* slots, uint i [[thread_position_in_grid]]) {

@@ -98,6 +98,8 @@ class MetalTest : public ::testing::Test {
   static std::string picture(MTL::Texture* source, size_t level = 0, size_t slice = 0);
 
   NS::AutoreleasePool* pool = nullptr;
+  bool isOnCpu() const { return std::string_view(device->name()->utf8String()).starts_with("llvmpipe"); }
+
   MTL::Device* device = nullptr;
   MTL::CommandQueue* queue = nullptr;
   NS::Error* error = nullptr;

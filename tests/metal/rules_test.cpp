@@ -132,7 +132,7 @@ TEST_F(Rules, Unsupported) {
 }
 
 TEST_F(Rules, OutOfMemory) {
-  if (!std::string_view(device->name()->utf8String()).starts_with("llvmpipe")) GTEST_SKIP() << "needs the CPU device";
+  if (!isOnCpu()) GTEST_SKIP() << "needs the CPU device";
   rlim_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages;
   rlimit before{};

@@ -10,11 +10,16 @@ namespace {
 // Shaders that load a float4 from any float's address work on Apple's GPUs, so the type alone is no proof.
 Type unitOf(const Layout& leaf, Offset offset) {
   const Type type = leaf.type.asInt();
-  if (leaf.isPacked || offset.alignment() < leaf.size) return type.scalar();
+  if (offset.alignment() < Layout::number(type).size || (leaf.isPacked && type.bits < 32)) return type.scalar();
   return type.bits < 32 && type.count != 3 && leaf.size >= 4 ? kUint.withCount(leaf.size / 4) : type;
 }
 
-bool isWhole(const Layout& leaf, Type unit) { return Layout::number(unit).size == leaf.size; }
+// Only a vector's own type says how the address before the offset is aligned.
+Type unitAtAddress(const Layout& leaf, int32_t offset) {
+  return leaf.isPacked ? leaf.type.asInt().scalar() : unitOf(leaf, {.constant = offset});
+}
+
+bool isWhole(const Layout& leaf, Type unit) { return Layout::number(unit, leaf.isPacked).size == leaf.size; }
 
 Id loadLeaf(Builder& b, const Layout& leaf, Type unit, llvm::function_ref<Id(uint32_t offset)> loadUnit) {
   if (isWhole(leaf, unit)) return b.bitcast(loadUnit(0), leaf.type);
@@ -141,7 +146,7 @@ Id addressPointer(Builder& b, Id address, int32_t offset, Type unit) {
 }
 
 Id loadFromAddress(Builder& b, Id address, int32_t offset, const Layout& leaf) {
-  const Type unit = unitOf(leaf, {.constant = offset});
+  const Type unit = unitAtAddress(leaf, offset);
   return loadLeaf(b, leaf, unit, [&](uint32_t part) {
     const Id pointer = addressPointer(b, address, offset + part, unit);
     return b.emit(spv::OpLoad, Effect::Read, unit, {pointer, spv::MemoryAccessAlignedMask, Layout::number(unit).size});
@@ -149,7 +154,7 @@ Id loadFromAddress(Builder& b, Id address, int32_t offset, const Layout& leaf) {
 }
 
 void storeToAddress(Builder& b, Id address, int32_t offset, const Layout& leaf, Id value) {
-  const Type unit = unitOf(leaf, {.constant = offset});
+  const Type unit = unitAtAddress(leaf, offset);
   storeLeaf(b, leaf, unit, value, [&](uint32_t part, Id bits) {
     const Id pointer = addressPointer(b, address, offset + part, unit);
     b.emit(spv::OpStore, Effect::Write, Id{}, {pointer, bits, spv::MemoryAccessAlignedMask, Layout::number(unit).size});

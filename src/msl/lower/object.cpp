@@ -311,7 +311,10 @@ Id Object::elementPointer(Segment& segment, Id array, Offset offset, bool toScal
   const auto clamped = [&](Id index, Id length) {
     const Id last = b.binary(spv::OpISub, length, b.word(1));
     if (b.scalarOf(index) && b.scalarOf(last)) return b.word(std::min(*b.scalarOf(index), *b.scalarOf(last)));
-    return b.glsl(GLSLstd450UMin, kUint, {index, last});
+    const Id inside = b.glsl(GLSLstd450UMin, kUint, {index, last});
+    if (kind == Thread) return inside;
+    return b.select(b.convert(b.specConstant(metallib::spec::kClampsThreadgroupIndices, 1), false, kBool), inside,
+                    index);
   };
   const Layout& unit = segment.unit;
   offset = offset.plus(-int64_t{segment.offset});

@@ -65,6 +65,12 @@ Id applyBinary(Builder& b, llvm::StringRef spelling, Id left, Id right, bool isS
   const Op integer = isSigned ? entry->onSigned : entry->onUnsigned;
   const Op op = type.kind == Type::Float ? entry->onFloat : type.kind == Type::Bool ? entry->onBool : integer;
   if (op == OpNop) throw LoweringError("the operator '" + spelling.str() + "' needs integer operands");
+  // Vulkan leaves the remainder of a negative number undefined, and some GPUs give the modulus.
+  if (op == OpSRem) return b.binary(OpISub, left, b.binary(OpIMul, b.binary(OpSDiv, left, right), right));
+  if (op == OpFDiv && type.bits == 16) {  // A GPU's own division of halves may be two ulps off.
+    const Type wide = kFloat.withCount(type.count);
+    return b.convert(b.binary(op, b.convert(left, false, wide), b.convert(right, false, wide)), false, type);
+  }
   if (spelling == "<<" || spelling == ">>") {  // Metal takes the count modulo the width.
     right = toWord(b, right);
     right = b.binary(OpBitwiseAnd, right, b.constant(b.typeOf(right), type.bits - 1));

@@ -312,7 +312,9 @@ class TextureCall {
         throw LoweringError("'" + call_.name.str() + "' can only be used in a fragment function");
       const Id levels =
           b_.emit(OpImageQueryLod, Effect::Read, kFloat.withCount(2), {combine(sampler, chosen), coordinates});
-      return b_.extract(levels, call_.name == "calculate_unclamped_lod");
+      // The broadcast keeps NVIDIA's driver from moving the query into a branch, where it has no derivatives.
+      return b_.op(OpGroupNonUniformQuadBroadcast, kFloat,
+                   {b_.word(ScopeSubgroup), b_.extract(levels, call_.name == "calculate_unclamped_lod"), b_.word(0)});
     }
     const bool gathers = call_.name.starts_with("gather");
     ImageOperands options = gathers ? ImageOperands() : levelOptions(usesPixels);

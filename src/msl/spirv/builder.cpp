@@ -316,6 +316,14 @@ Id Builder::toBrain(Id floats) {
   return bitcast(convert(with(spv::OpShiftRightLogical, rounded, 16), false, brain.asInt()), brain);
 }
 
+// NVIDIA's driver drops the rounding of any conversion to half that is widened again. Quantising flushes denormals.
+Id Builder::roundedToHalf(Id floats) {
+  const Type type = typeOf(floats);
+  const Id leastNormal = constant(type, std::bit_cast<uint32_t>(0x1p-14F));
+  const Id isNormal = compare(spv::OpFOrdGreaterThanEqual, glsl(GLSLstd450FAbs, type, {floats}), leastNormal);
+  return select(isNormal, emit(spv::OpQuantizeToF16, Effect::Cheap, type, {floats}), floats);
+}
+
 Id Builder::convert(Id value, bool fromSigned, Type to, bool toSigned) {
   const Type from = typeOf(value);
   if (from == to) return value;
@@ -331,12 +339,13 @@ Id Builder::convert(Id value, bool fromSigned, Type to, bool toSigned) {
   }
   if (from.kind == Type::Bool) return select(value, convert(constant(to.asInt(), 1), false, to), constant(to, 0));
   if (from.kind == Type::Float) {
+    if (to.kind == Type::Float && to.bits < from.bits && !fastMath && !constantOf(value)) value = roundedToHalf(value);
     const Id converted = op(to.kind == Type::Float ? spv::OpFConvert
                             : toSigned             ? spv::OpConvertFToS
                                                    : spv::OpConvertFToU,
                             to, {value});
     if (constantOf(converted)) return converted;
-    // Drivers would otherwise drop the rounding when the half is widened again.
+    // Mesa would otherwise drop the rounding when the half is widened again.
     if (to.kind == Type::Float && to.bits < from.bits) decorate(converted, spv::DecorationNoContraction);
     if (to.kind == Type::Float || fastMath) return converted;
     return select(op(spv::OpIsNan, from.asBool(), {value}), constant(to, 0), converted);

@@ -135,6 +135,7 @@ class Builder {
   Id newId();
   Id simplify(spv::Op op, Type result, const Operands& operands);
   Id toBrain(Id floats);
+  Id roundedToHalf(Id floats);
   Block record(Code code);
   void addConstruct(spv::Op op, const Operands& operands, std::vector<Block> blocks);
 

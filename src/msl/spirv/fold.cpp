@@ -51,7 +51,7 @@ std::optional<uint64_t> foldInteger(spv::Op op, Type result, Lane first, Lane se
   const uint64_t b = second.bits;
   const int64_t x = first.asSigned();
   const int64_t y = second.asSigned();
-  const bool divides = op == spv::OpUDiv || op == spv::OpSDiv || op == spv::OpUMod || op == spv::OpSRem;
+  const bool divides = op == spv::OpUDiv || op == spv::OpSDiv || op == spv::OpUMod;
   if (divides && (b == 0 || (x == INT64_MIN && y == -1))) return std::nullopt;
   // clang-format off
   switch (op) {
@@ -68,7 +68,6 @@ std::optional<uint64_t> foldInteger(spv::Op op, Type result, Lane first, Lane se
     case spv::OpUDiv: return a / b;
     case spv::OpSDiv: return x / y;
     case spv::OpUMod: return a % b;
-    case spv::OpSRem: return x % y;
     case spv::OpShiftLeftLogical: return a << (b & 63);
     case spv::OpShiftRightLogical: return a >> (b & 63);
     case spv::OpShiftRightArithmetic: return x >> (b & 63);

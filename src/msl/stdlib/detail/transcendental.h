@@ -2,21 +2,17 @@
 // computed here. The polynomials' coefficients are those of the Cephes library, or Taylor's.
 #define F LIKE(float)
 
-T sin(T x);
-T cos(T x);
-T tan(T x);
 T exp(T x);
 T exp2(T x);
 T log(T x);
 T log2(T x);
 T powr(T x, T y);
 
-inline T sincos(T x, T& cosine) {
-  cosine = cos(x);
-  return sin(x);
-}
-
 #if BITS == 32
+T sin(T x);
+T cos(T x);
+T tan(T x);
+
 inline T exp10(T x) { return exp2(x * 3.321928094887362); }
 inline T log10(T x) { return log2(x) * 0.301029995663981; }
 
@@ -95,7 +91,7 @@ inline T tanh(T x) {
       x + x * z *
               (-3.33332819422e-1 +
                z * (1.33314422036e-1 + z * (-5.37397155531e-2 + z * (2.06390887954e-2 - z * 5.70498872745e-3))));
-  return select(copysign(1 - 2 / (exp(2 * select(abs(x), T(20), abs(x) > 20)) + 1), x), series, abs(x) < 0.625);
+  return select(copysign(1 - 2 / (exp(2 * min(abs(x), T(20))) + 1), x), series, abs(x) < 0.625 || isnan(x));
 }
 
 // The logarithm of 1 + x, for x from 0 up.
@@ -119,6 +115,9 @@ inline T atanh(T x) { return select(copysign(0.5 * __log1p(2 * abs(x) / (1 - abs
 #else
 #define THROUGH_FLOAT(name) \
   inline T name(T x) { return T(name(F(x))); }
+THROUGH_FLOAT(sin)
+THROUGH_FLOAT(cos)
+THROUGH_FLOAT(tan)
 THROUGH_FLOAT(exp10)
 THROUGH_FLOAT(log10)
 THROUGH_FLOAT(sinpi)
@@ -137,5 +136,10 @@ THROUGH_FLOAT(atanh)
 inline T pow(T x, T y) { return T(pow(F(x), F(y))); }
 inline T atan2(T y, T x) { return T(atan2(F(y), F(x))); }
 #endif
+
+inline T sincos(T x, T& cosine) {
+  cosine = cos(x);
+  return sin(x);
+}
 
 #undef F
