@@ -66,8 +66,9 @@ void renderInput(const Options& options, Shot shot, const OutputNames& names, si
 int render(Options& options) {
   if (options.inputs.empty()) options.inputs.emplace_back();
   const bool sequence = sequenceOf(options.motion).has_value();
-  // Maps kept from another frame were rounded from its eye, and would make this one depend on it.
-  if (sequence) options.settings.shadows.reuseMaps = false;
+  // Maps kept from another frame were rounded from its eye, and would make this one depend on it. A still has
+  // no use for them either.
+  options.settings.shadows.reuseMaps = false;
   const OutputNames names(options.output, options.inputs, sequence);
   Renderer renderer = startRenderer(options);
   int outcome = kExitDone;

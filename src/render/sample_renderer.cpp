@@ -185,7 +185,8 @@ SampleRenderer::Outcome SampleRenderer::attempt(const Sample& sample, FrameStats
     return Outcome::NeedsHardware;
   }
   commands.beginPass("clear");
-  if (layout.hasMaps()) pool_.begin(commands, layout, size_t{targets_.size().x} * targets_.size().y);
+  const bool wholePages = sample.settings.shadows.reuseMaps || (sample.averaged && !sample.settings.temporalAa);
+  if (layout.hasMaps()) pool_.begin(commands, layout, size_t{targets_.size().x} * targets_.size().y, wholePages);
   if (compute) {
     compute_.begin(commands, targets_, pool_);
     deferred_.begin(commands, targets_, scene.materials);

@@ -53,6 +53,25 @@ TEST_P(Frames, MapsAreReusedUntilALightOrACasterMoves) {
   }
 }
 
+TEST_P(Frames, MapsThatAreNotKeptHoldEveryTexelThatIsRead) {
+  const ShadowSettings filters[] = {
+      {}, {.filter = ShadowFilter::Pcf, .filterSize = 15}, {.filter = ShadowFilter::Poisson, .filterSize = 9}};
+  for (const char* name : {"leaves", "lantern"}) {
+    for (const float lightSize : {0.0F, 0.05F}) {
+      Scene scene = *makeTrap(name);
+      scene.lights[0].size = lightSize;
+      for (const ShadowSettings& shadows : std::span(filters).first(lightSize > 0 ? 1 : 3)) {
+        settings.shadows = shadows;
+        settings.show = Show::Shadow;
+        const Image kept = draw(scene);
+        settings.shadows.reuseMaps = false;
+        EXPECT_EQ(draw(scene).pixels, kept.pixels)
+            << name << ", filter " << shadows.filterSize << ", size " << lightSize;
+      }
+    }
+  }
+}
+
 TEST_P(Frames, APictureDoesNotDependOnWhatWasDrawnBefore) {
   settings.samples = 3;
   settings.shadows.reuseMaps = false;

@@ -44,6 +44,10 @@ inline uint fetchAdd(device uint& word, uint value) {
   return atomic_fetch_add_explicit(atomically(word), value, memory_order_relaxed);
 }
 
+inline uint fetchOr(device uint& word, uint bits) {
+  return atomic_fetch_or_explicit(atomically(word), bits, memory_order_relaxed);
+}
+
 inline uint fetchMax(device uint& word, uint value) {
   return atomic_fetch_max_explicit(atomically(word), value, memory_order_relaxed);
 }

@@ -23,7 +23,9 @@ static bool touchesWantedPage(thread const RasterTarget& target, uint view, Clip
   const PageTable table = pageTableOf(target, view, greatest(clip.z, box) / w.x, testsFloors);
   bool found = pages.area() > kMostPagesTested;
   for (int y = pages.from.y; y <= pages.to.y && !found; ++y) {
-    for (int x = pages.from.x; x <= pages.to.x; ++x) found |= wantedPage(target, table, int2(x, y)) != kNone;
+    for (int x = pages.from.x; x <= pages.to.x; ++x) {
+      found |= wantedPage(target, table, int2(x, y), tilesBetween(int2(x, y), covered.from, covered.to)) != kNone;
+    }
   }
   return found;
 }

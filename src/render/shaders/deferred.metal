@@ -28,7 +28,7 @@ static uint2 enterBlock(constant Frame& frame, uint block, Worker worker, device
 static void noteSet(constant Frame& frame, thread const SetLists& sets, uint block, uint set) {
   device uint& word = sets.seen[set / 32 * blockCount(frame) + block];
   const uint bit = 1u << (set % 32);
-  if ((word & bit) == 0 && (atomic_fetch_or_explicit(atomically(word), bit, memory_order_relaxed) & bit) == 0) {
+  if ((word & bit) == 0 && (fetchOr(word, bit) & bit) == 0) {
     const uint slot = fetchAdd(sets.lists[set].count, 1);
     cover(sets.lists[set], slot, slot + 1);
     sets.blocks[set * blockCount(frame) + slot] = block;

@@ -19,7 +19,7 @@ inline void allocatePage(thread const PageRequests& requests, uint view, uint en
   const uint page = tuning.firstFreshPage + first / kTilesPerPage;
   // The host sees from the count that the pool ran out, and draws again.
   if (page >= tuning.pageCapacity) return;
-  fetchMax(requests.table[entry], page);
+  fetchOr(requests.table[entry], page);
   device Page& record = requests.pages[page];
   record.view = view;
   record.x = position.x;
@@ -33,12 +33,15 @@ inline void requestSquare(thread const PageRequests& requests, thread const MapP
   const float2 last = float2(level.size - 1);
   const int2 from = nearestInt(clamp(floor(level.centre - radius), float2(0), last));
   const int2 to = nearestInt(clamp(floor(level.centre + radius) + 1, float2(0), last));
-  if (requests.table[level.entryOf(from)] != 0 && all((from ^ to) < int(kPageSize))) return;
+  const auto lacks = [&](uint entry, uint tiles) { return (~requests.table[entry] & tiles) != 0; };
+  const bool inOnePage = all((from ^ to) < int(kPageSize));
+  if (!kRunsAllBranches && !lacks(level.entryOf(from), tilesBetween(from >> kPageShift, from, to)) && inOnePage) return;
 
   for (int y = from.y >> kPageShift; y <= to.y >> kPageShift; ++y) {
     for (int x = from.x >> kPageShift; x <= to.x >> kPageShift; ++x) {
       const uint entry = level.entryOf(int2(x, y) << kPageShift);
-      if (requests.table[entry] == 0 && fetchMax(requests.table[entry], 1) == 0) {
+      const uint tiles = tilesBetween(int2(x, y), from, to);
+      if (lacks(entry, tiles) && fetchOr(requests.table[entry], tiles | requests.frame.shadows.spareTiles) == 0) {
         allocatePage(requests, view, entry, uint2(x, y));
       }
     }

@@ -71,8 +71,7 @@ static bool addToTile(thread const RasterTarget& target, thread const RasterList
   const uint blocks = touchedBlocks(binner.test, binner.rect, tile);
   if (blocks == 0 || page == kNone) return false;
   const uint index = tileIndex(target, page, tile);
-  if (binner.table.testsFloors && binner.table.nearest < target.pages[page].tileFloors[index % kTilesPerPage])
-    return false;
+  if (kToShadowMap && binner.table.nearest < target.pages[page].tileFloors[index % kTilesPerPage]) return false;
   const uint link = binner.record | blocks << kBlockBitsShift;
   if (kSpreadsMasks && binner.masked) {
     const uint slot = append(lists.counters.masked, 1, target.frame.capacity.masked, kMaskedTilesPerGroup);
@@ -102,9 +101,12 @@ static void addToTiles(thread const RasterTarget& target, thread const RasterLis
 static bool touchesWantedCorner(thread const RasterTarget& target, PageTable table, PixelRect rect) {
   const PixelRect pages = rect.shrunk(kPageShift);
   if (!kToShadowMap || any(pages.size() > 2)) return true;
-  if (all(pages.from == pages.to)) return wantedPage(target, table, pages.from) != kNone;
-  return (wantedPage(target, table, pages.from) & wantedPage(target, table, int2(pages.to.x, pages.from.y)) &
-          wantedPage(target, table, int2(pages.from.x, pages.to.y)) & wantedPage(target, table, pages.to)) != kNone;
+  const auto wanted = [&](int2 page) {
+    return wantedPage(target, table, page, tilesBetween(page, rect.from, rect.to));
+  };
+  if (all(pages.from == pages.to)) return wanted(pages.from) != kNone;
+  return (wanted(pages.from) & wanted(int2(pages.to.x, pages.from.y)) & wanted(int2(pages.from.x, pages.to.y)) &
+          wanted(pages.to)) != kNone;
 }
 
 // Returns the record's index, or kNone when the list is full.

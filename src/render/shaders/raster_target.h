@@ -10,7 +10,6 @@ constant uint kListsPerTile = kOnCpu ? kCpuTileThreads : kGpuTileThreads;
 constant bool kSpreadsMasks = spreadsMasks(kFeatures);
 constant uint kMaskedTilesPerGroup = kMaskedTileThreads / kGpuTileThreads;
 constant uint kBlockBitsShift = 28;
-constant int kTilesPerPageSide = kPageSize / kTileSize;
 
 // In pixels, inclusive.
 struct PixelRect {
@@ -71,12 +70,13 @@ inline PageTable pageTableOf(thread const RasterTarget& target, uint view, float
   return pageTableOf(target, view, nearest, kToShadowMap && target.demand.hasFloors != 0);
 }
 
-// Where a page of a view is kept, or kNone when it is not to be drawn.
-inline uint wantedPage(thread const RasterTarget& target, PageTable table, int2 position) {
+// Where a page of a view is kept, or kNone when none of these tiles of it is to be drawn.
+inline uint wantedPage(thread const RasterTarget& target, PageTable table, int2 position, uint tiles = kAllTiles) {
   const uint index = position.y * table.pagesPerRow + position.x;
   if (!kToShadowMap) return index;
-  const uint page = target.table[table.firstEntry + index];
-  bool wanted = page >= target.frame.shadows.firstFreshPage;
+  const uint entry = target.table[table.firstEntry + index];
+  const uint page = pageOf(entry);
+  bool wanted = page >= target.frame.shadows.firstFreshPage && (entry & tiles) != 0;
   if (table.testsFloors && wanted) wanted = table.nearest >= as_type<float>(~target.pages[page].invertedFloor);
   return wanted ? page : uint(kNone);
 }

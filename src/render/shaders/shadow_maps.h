@@ -140,6 +140,20 @@ inline LevelChoice chooseLevel(constant Frame& frame, constant LightRecord& ligh
 
 inline int pagesPerRow(int2 size) { return (size.x + kPageSize - 1) >> kPageShift; }
 
+constant int kTilesPerPageSide = kPageSize / kTileSize;
+constant float kUnreadTileFloor = 2;
+
+inline uint pageOf(uint entry) { return entry & ~kAllTiles; }
+
+// The bits of a page's tiles that lie between two texels, inclusive.
+inline uint tilesBetween(int2 page, int2 from, int2 to) {
+  const uint2 first = uint2(max((from >> kTileShift) - page * kTilesPerPageSide, 0));
+  const uint2 last = uint2(min((to >> kTileShift) - page * kTilesPerPageSide, kTilesPerPageSide - 1));
+  const uint columns = (2u << last.x) - (1u << first.x);
+  const uint rows = ((16u << 4 * last.y) - (1u << 4 * first.y)) & 0x1111;
+  return columns * rows * kFirstTileBit;
+}
+
 inline uint texelInPool(uint page, int2 texel) {
   return page * kPageTexels + (texel.y & (kPageSize - 1)) * kPageSize + (texel.x & (kPageSize - 1));
 }
@@ -168,7 +182,7 @@ inline MapLevel openLevel(device const View* views, uint index, thread const Map
 // Outside a map is the empty page, which counts as lit.
 inline uint pageAt(thread const ShadowMaps& maps, thread const MapLevel& level, int2 texel) {
   uint page = 0;
-  if (level.holds(texel)) page = maps.table[level.entryOf(texel)];
+  if (level.holds(texel)) page = pageOf(maps.table[level.entryOf(texel)]);
   return page;
 }
 

@@ -24,6 +24,10 @@ kernel void sumUpDemand(PageRequests requests, uint fresh [[thread_position_in_g
   cover(requests.demand.tiles, firstTile, firstTile + kTilesPerPage);
   device Page& page = requests.pages[tuning.firstFreshPage + fresh];
   page.invertedFloor = 0;
+  const MapLevel level = openLevel(requests.views, page.view, MapPoint{});
+  const uint entry = requests.table[level.entryOf(int2(page.x, page.y) << kPageShift)];
+  for (uint i = 0; i < kTilesPerPage; ++i)
+    page.tileFloors[i] = (entry & kFirstTileBit << i) != 0 ? 0 : kUnreadTileFloor;
 
   device ViewDemand& demand = requests.viewDemands[page.view];
   fetchMax(demand.invertedMin[0], ~page.x);
@@ -50,6 +54,6 @@ kernel void keepPages(PageRequests requests, device const ViewMove* moves [[buff
   const MapLevel level = openLevel(requests.views, move.view, MapPoint{});
   if (level.holds(position * int(kPageSize))) {
     page.view = move.view;
-    requests.table[level.entryOf(position * int(kPageSize))] = index;
+    requests.table[level.entryOf(position * int(kPageSize))] = index | kAllTiles;
   }
 }

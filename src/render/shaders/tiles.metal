@@ -164,6 +164,7 @@ static void drawTile(thread const Geometry& geometry, thread const RasterTarget&
   const uint2 picturePages = (frame.size + (kPageSize - 1)) / kPageSize;
   if (pageOfTile(frame, item) >= (kToShadowMap ? frame.shadows.pageCapacity : picturePages.x * picturePages.y)) return;
   const Tile tile = tileAt(target, item);
+  if (kToShadowMap && target.pages[tile.page].tileFloors[item % kTilesPerPage] == kUnreadTileFloor) return;
   const uint firstBlock = kBlocks == 1 ? worker.lane() / kBlockSize : 0;
 
   Column columns[kBlocks] = {};

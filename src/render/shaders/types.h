@@ -25,7 +25,7 @@ enum : uint32_t {
   kPageShift = 6,
   kPageSize = 1 << kPageShift,
   kPageTexels = kPageSize * kPageSize,
-  kReservedPages = 2,    // Table entries 0 (absent) and 1 (being claimed) both lead to an empty page.
+  kReservedPages = 1,    // A table entry of zero leads to an empty page.
   kMostSoftLevels = 7,   // Soft shadows read this many levels above a receiver's own.
   kPagesPerLayer = 256,  // In the texture that hardware comparison reads.
   kTileShift = 4,
@@ -42,6 +42,9 @@ enum : uint32_t {
 // Work items are spread over a grid of kGridWidth x rows x depth threadgroups, which lifts the limit of 65,535 on one
 // axis. A CPU device gives each core a range of z, so with a layer for each, every core gets a share of every part.
 enum : uint32_t { kGridWidth = 64, kMostGridRows = 65535 };
+
+// An entry of the page table holds one bit for each tile that is read, above the page's place in the pool.
+enum : uint32_t { kFirstTileBit = 1 << 16, kAllTiles = ~uint32_t{kFirstTileBit - 1} };
 
 // A mesh is simplified until its error reaches this share of a pixel or texel.
 GNOMON_CONSTANT float kLodTolerance = 0.5F;
@@ -298,6 +301,7 @@ struct ShadowTuning {
   uint32_t backFaces;
   uint32_t firstFreshPage;  // Earlier pages were drawn by earlier frames.
   uint32_t pageCapacity;
+  uint32_t spareTiles;  // Bits that every request adds to its entry. All of them when later samples may read the pages.
   simd_float4 splits[kMaxCascades];  // x and y are a cascade's first and last view depth.
 };
 
@@ -362,7 +366,7 @@ struct Page {
   uint32_t view;
   uint32_t x, y;
   uint32_t invertedFloor;           // The bits of its least depth. A caster below that is hidden.
-  float tileFloors[kTilesPerPage];  // The same for each tile, as plain depths.
+  float tileFloors[kTilesPerPage];  // The same for each tile, as plain depths. Above 1 where nothing reads it.
 };
 
 // Where the pages of one of the last frame's views lie now.

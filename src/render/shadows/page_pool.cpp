@@ -1,6 +1,7 @@
 #include "render/shadows/page_pool.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "render/shadows/map_picture.h"
 
@@ -12,6 +13,7 @@ constexpr size_t kPageBytes = gpu::kPageTexels * sizeof(float);
 constexpr size_t kBytesPerLight = 128 * kMebibyte;
 constexpr size_t kReferencePixels = size_t{1920} * 1080;
 constexpr size_t kLargestPool = 1024 * kMebibyte;
+static_assert(kLargestPool / kPageBytes <= gpu::kFirstTileBit);
 
 bool isSame(const MapIdentity& a, const MapIdentity& b) {
   return a.key == b.key && simd::all(a.firstTexel == b.firstTexel) && simd::all(a.size == b.size);
@@ -40,7 +42,7 @@ PagePool::PagePool(const Gpu& gpu)
       demand_(gpu.newBuffer(sizeof(gpu::Demand), Memory::Device, "the page count")),
       hostDemand_(gpu.newBuffer(sizeof(gpu::Demand), Memory::Host, "the page count")) {}
 
-void PagePool::begin(Commands& commands, ShadowLayout& layout, size_t pixels) {
+void PagePool::begin(Commands& commands, ShadowLayout& layout, size_t pixels, bool wholePages) {
   const size_t lights =
       std::ranges::count_if(layout.lights, [](const gpu::LightRecord& light) { return light.levelCount > 0; });
   const size_t bytes = std::max<size_t>(lights, 1) * divideUp(pixels, kReferencePixels) * kBytesPerLight;
@@ -51,7 +53,7 @@ void PagePool::begin(Commands& commands, ShadowLayout& layout, size_t pixels) {
     hostPages_ = gpu_.newBuffer(capacity_ * sizeof(gpu::Page), Memory::Host, "the list of pages");
     keptPages_ = dirtyPages_ = gpu::kReservedPages;
   }
-  if (keptPages_ > capacity_) forget();
+  if (!std::exchange(wholePages_, wholePages) || keptPages_ > capacity_) forget();
 
   const size_t tableBytes = layout.tableEntries * sizeof(uint32_t);
   // With room to spare, as the table's size changes a little whenever the camera moves.
@@ -73,6 +75,7 @@ void PagePool::begin(Commands& commands, ShadowLayout& layout, size_t pixels) {
 
   layout.tuning.firstFreshPage = static_cast<uint32_t>(keptPages_);
   layout.tuning.pageCapacity = static_cast<uint32_t>(capacity_);
+  layout.tuning.spareTiles = wholePages ? uint32_t{gpu::kAllTiles} : 0;
   commands.bind(gpu::kSlotPageTable, table_);
   commands.bind(gpu::kSlotPool, pool_);
   commands.bind(gpu::kSlotPages, pages_);

@@ -15,7 +15,8 @@ class PagePool {
   bool keepsPages() const { return keptPages_ > gpu::kReservedPages; }
 
   // Sizes the pool, clears what the frame will draw into, and binds it all. Completes the layout's tuning.
-  void begin(Commands& commands, ShadowLayout& layout, size_t pixels);
+  // Without `wholePages`, only the tiles that are read get drawn, so the next frame keeps nothing.
+  void begin(Commands& commands, ShadowLayout& layout, size_t pixels, bool wholePages);
   // Enters the kept pages in the new table. Needs the frame's views to be bound.
   void restoreKeptPages(Commands& commands);
   // After the last request, and before anything is drawn.
@@ -44,6 +45,7 @@ class PagePool {
  private:
   const Gpu& gpu_;
   size_t capacity_ = 0;
+  bool wholePages_ = true;
   size_t keptPages_ = gpu::kReservedPages;
   size_t dirtyPages_ = gpu::kReservedPages;
   std::vector<MapIdentity> identities_;
