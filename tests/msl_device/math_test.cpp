@@ -35,7 +35,6 @@ struct Accuracy {
 };
 constexpr Accuracy kRounded{0.5};
 constexpr Accuracy kFastSine{0, 0x1p-13};
-constexpr Accuracy kHalfSine{1, 0x1p-20};
 constexpr Accuracy kFastLog{3, 0x1p-21};
 
 using Reference = Number (*)(Number, Number, Number);
@@ -80,15 +79,15 @@ const Function kTranscendental[] = {
     total({"cosh(a)", OF(std::cosh(a)), {{{-80, 80}}}, {4}, {164}}),
     total({"sinh(a)", OF(std::sinh(a)), {{{-80, 80}}}, {4}, {164, 0x1p-21}}),
     total({"tanh(a)", OF(std::tanh(a)), {{{-40, 40}}}, {5}, {8, 0x1p-21}}),
-    total({"cos(a)", OF(std::cos(a)), {kTurn}, {4}, kFastSine, kHalfSine}),
-    total({"sin(a)", OF(std::sin(a)), {kTurn}, {4}, kFastSine, kHalfSine}),
-    total({"tan(a)", OF(std::tan(a)), {{{-1.3, 1.3}}}, {6}, {0, 0x1p-9}, kHalfSine}),
-    {"T cosine; return sincos(a, cosine);", OF(std::sin(a)), {kTurn}, {4}, kFastSine, kHalfSine},
-    {"T cosine; sincos(a, cosine); return cosine;", OF(std::cos(a)), {kTurn}, {4}, kFastSine, kHalfSine},
+    total({"cos(a)", OF(std::cos(a)), {kTurn}, {4}, kFastSine}),
+    total({"sin(a)", OF(std::sin(a)), {kTurn}, {4}, kFastSine}),
+    total({"tan(a)", OF(std::tan(a)), {{{-1.3, 1.3}}}, {6}, {0, 0x1p-9}}),
+    {"T cosine; return sincos(a, cosine);", OF(std::sin(a)), {kTurn}, {4}, kFastSine},
+    {"T cosine; sincos(a, cosine); return cosine;", OF(std::cos(a)), {kTurn}, {4}, kFastSine},
     {"precise::sin(a)", OF(std::sin(a)), {kWide}, {4}},
     {"precise::cos(a)", OF(std::cos(a)), {{{-1e5, 1e5}}}, {4}},
     {"precise::tan(a)", OF(std::tan(a)), {}, {6}},
-    {"fast::sin(a)", OF(std::sin(a)), {kTurn}, kFastSine, kFastSine, kHalfSine},
+    {"fast::sin(a)", OF(std::sin(a)), {kTurn}, kFastSine, kFastSine, {1}},
     total({"cospi(a)", OF(cosPi(a)), {}, {4}, kFastSine}),
     total({"sinpi(a)", OF(sinPi(a)), {}, {4}, kFastSine}),
     {"tanpi(a)", OF(sinPi(a) / cosPi(a)), {{{-0.45, 0.45}}}, {6}, {0, 0x1p-7}},
