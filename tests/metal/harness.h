@@ -96,10 +96,9 @@ class MetalTest : public ::testing::Test {
   }
   // The rows of an RGBA8 texture, top first, with a letter for each colour: "RG.. W..?". Black is a dot.
   static std::string picture(MTL::Texture* source, size_t level = 0, size_t slice = 0);
-
-  NS::AutoreleasePool* pool = nullptr;
   bool isOnCpu() const { return std::string_view(device->name()->utf8String()).starts_with("llvmpipe"); }
 
+  NS::AutoreleasePool* pool = nullptr;
   MTL::Device* device = nullptr;
   MTL::CommandQueue* queue = nullptr;
   NS::Error* error = nullptr;

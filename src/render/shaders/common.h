@@ -54,7 +54,7 @@ inline uint fetchMax(device uint& word, uint value) {
 
 // Takes a range of a shared counter, with one atomic operation for the whole SIMD group.
 inline uint reserve(device uint& counter, uint count) {
-  // There, each SIMD-group function is a loop over the lanes.
+  // An old lavapipe makes each SIMD-group function a loop over the lanes.
   if (kRunsAllBranches) return fetchAdd(counter, count);
   const uint before = simd_prefix_exclusive_sum(count);
   const uint total = simd_sum(count);
