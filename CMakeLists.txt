@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Gnomon VERSION 0.1.0 DESCRIPTION "Shadow renderer, Metal on Vulkan and MSL compiler" LANGUAGES C CXX)
 
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

@@ -1,7 +1,10 @@
 # Settings that every target shares.
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+set(CMAKE_LINKER_TYPE LLD)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -14,8 +17,8 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
 
 # -Wpsabi only notes that 32-byte simd vectors pass through memory without AVX.
-add_compile_options(-Wall -Wextra -Werror -Wno-psabi -Wno-missing-designated-field-initializers)
-add_link_options(-fuse-ld=lld-19 LINKER:--as-needed)
+add_compile_options(-Wall -Wextra -Wno-psabi -Wno-missing-designated-field-initializers)
+add_link_options(LINKER:--as-needed)
 include_directories(${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 
 if(GNOMON_SANITIZE)

@@ -50,6 +50,6 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # What is opened at run time, or linked by users' programs, and so is hidden from dpkg-shlibdeps.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "libblocksruntime-dev, libvulkan1, mesa-vulkan-drivers | vulkan-icd")
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-19, cmake, pkgconf")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-22, cmake, pkgconf")
   include(CPack)
 endif()

@@ -1,5 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
+# Its headers use std::aligned_storage, which C++23 deprecates.
+target_compile_options(rapidcheck INTERFACE -Wno-deprecated-declarations)
 
 # gnomon_add_test(NAME SOURCES ... [LIBRARIES ...] [DEVICE])
 # One GoogleTest program. DEVICE tests run on the CPU device under the Vulkan validation layers.

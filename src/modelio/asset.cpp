@@ -20,7 +20,7 @@ void addTangents(Geometry& geometry) {
   const Channel& normals = geometry.channels.at(kNormal);
   if (geometry.channels.contains(kTangent)) {
     Channel& bitangents = geometry.channels[kBitangent] = geometry.channels.at(kTangent);
-    for (size_t i = 0; Value & value : bitangents)
+    for (size_t i = 0; Value& value : bitangents)
       value = simd_make_double4(value.w * simd::cross(normals[i++].xyz, value.xyz), 0);
   } else if (geometry.channels.contains(kUv)) {
     TangentBasis basis = tangentBasis(geometry, geometry.channels.at(kUv), normals);

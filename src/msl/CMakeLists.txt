@@ -1,10 +1,11 @@
-execute_process(COMMAND llvm-config-19 --prefix OUTPUT_VARIABLE llvm OUTPUT_STRIP_TRAILING_WHITESPACE
+execute_process(COMMAND llvm-config-22 --prefix OUTPUT_VARIABLE llvm OUTPUT_STRIP_TRAILING_WHITESPACE
                 COMMAND_ERROR_IS_FATAL ANY)
-execute_process(COMMAND llvm-config-19 --link-static --libfiles frontendopenmp frontendhlsl option profiledata
+execute_process(COMMAND llvm-config-22 --link-static --libfiles frontendopenmp frontendhlsl option profiledata
                         bitreader windowsdriver
                 OUTPUT_VARIABLE llvm_libraries COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(llvm_libraries UNIX_COMMAND "${llvm_libraries}")
-set(clang_libraries Frontend Driver Parse Serialization Sema Analysis ASTMatchers APINotes Edit AST Lex Basic Support)
+set(clang_libraries Frontend Options Parse Serialization Sema AnalysisLifetimeSafety Analysis ASTMatchers APINotes Edit AST
+                    Lex Basic Support)
 list(TRANSFORM clang_libraries REPLACE ".+" "${llvm}/lib/libclang\\0.a")
 
 # The token rewriter needs no Clang, so tests and the fuzzer link it alone.

@@ -1,6 +1,7 @@
 #include "scene/load_context.h"
 
 #include <fmt/core.h>
+#include <climits>
 
 #include <algorithm>
 #include <charconv>

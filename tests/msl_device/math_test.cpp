@@ -108,7 +108,7 @@ const Function kTranscendental[] = {
 const Function kArithmetic[] = {
     total({"a + b", OF(a + b), {}, kRounded}),
     total({"a - b", OF(a - b), {}, kRounded}),
-    total({"a * b", OF(a* b), {}, kRounded}),
+    total({"a * b", OF(a * b), {}, kRounded}),
     total({"-a", OF(-a)}),
     total({"a / b", OF(a / b), {{{}, {0.001, 1000}}}, kRounded, {2.5}}),
     {"divide(a, b)", OF(a / b), {{{}, {-1000, -0.001}}}, kRounded, {2.5}},
@@ -252,7 +252,7 @@ class RealFunctions : public ::testing::TestWithParam<Mode> {
         Row& row = rows.emplace_back(function.code, width);
         for (size_t i = 0; i < kSamples * width; ++i) {
           auto& [a, b, c] = row.operands[i / width];
-          for (size_t n = 0; Lanes * lanes : {&a, &b, &c}) {
+          for (size_t n = 0; Lanes* lanes : {&a, &b, &c}) {
             const Domain& domain = function.domains[n++];
             (*lanes)[i % width] = draw(domain, mode, (isTotal || domain.exotic) && i % 2 == 0, random);
           }

@@ -152,7 +152,7 @@ metallib::Function wrapSpirv(const std::string& name, metallib::Stage stage, std
   function.spirv.resize(spirv.size() / sizeof(uint32_t));
   std::memcpy(function.spirv.data(), spirv.data(), spirv.size());
   std::map<uint32_t, uint32_t> taken;  // The limit tells the three kinds of index apart.
-  for (uint32_t i = 0; metallib::Binding & binding : function.bindings) {
+  for (uint32_t i = 0; metallib::Binding& binding : function.bindings) {
     binding.binding = i++;
     binding.index = taken[metallib::indexLimit(binding.kind)]++;
   }

@@ -52,8 +52,8 @@ HostProgram::HostProgram(const std::string& source) {
   const ScratchFolder folder;
   runIn(folder, readSource("host_prelude.inc") + "#line 1\n" + source,
         "'" GNOMON_HOST_COMPILER
-        "' -x c++ -std=c++20 -w -fwrapv -fsigned-char -ffp-contract=off -fsanitize=undefined -fsanitize-trap=undefined "
-        "-fno-rtti -shared -fPIC -fuse-ld=lld-19 in -o out");
+        "' -x c++ -std=c++23 -w -fwrapv -fsigned-char -ffp-contract=off -fsanitize=undefined -fsanitize-trap=undefined "
+        "-fno-rtti -shared -fPIC -fuse-ld=lld in -o out");
   void* handle = dlopen((folder / "out").c_str(), RTLD_NOW);
   if (!handle) throw Error(dlerror());
   library_.reset(handle, dlclose);

@@ -33,8 +33,9 @@ bool isInNamespace(const Decl& decl, StringRef name) {
 
 bool asksForPrecision(const CallExpr& call) {
   const auto* name = dyn_cast<DeclRefExpr>(call.getCallee()->IgnoreParenImpCasts());
-  const NamespaceDecl* qualifier = name && name->getQualifier() ? name->getQualifier()->getAsNamespace() : nullptr;
-  return qualifier && qualifier->getName() == "precise" && isInNamespace(*qualifier, "metal");
+  if (!name || name->getQualifier().getKind() != clang::NestedNameSpecifier::Kind::Namespace) return false;
+  const NamespaceDecl& qualifier = *name->getQualifier().getAsNamespaceAndPrefix().Namespace->getNamespace();
+  return qualifier.getName() == "precise" && isInNamespace(qualifier, "metal");
 }
 
 // The function of metal::__precise that stands in for one of metal, or else that one.

@@ -19,7 +19,7 @@ const Expr* subscriptedVector(const ArraySubscriptExpr* subscript) {
 }
 
 bool keepsType(const CastExpr* cast) {
-  if (cast->getCastKind() == CK_NoOp) return true;
+  if (cast->getCastKind() == CK_NoOp || cast->getCastKind() == kSwizzleCast) return true;
   if (cast->getCastKind() != CK_AddressSpaceConversion) return false;
   const auto inner = [&](const Expr* expression) {
     const QualType type = cast->isGLValue() ? expression->getType() : expression->getType()->getPointeeType();
@@ -114,7 +114,7 @@ Value Lowering::load(const Expr* expression) {
 Value Lowering::read(const Handle& from, const Layout& layout, const FieldDecl* bitField) {
   if (!bitField) return memory_.load(from, layout);
   const Type type = layout.type.asInt();
-  const uint32_t width = std::min<uint32_t>(bitField->getBitWidthValue(context()), type.bits);
+  const uint32_t width = std::min<uint32_t>(bitField->getBitWidthValue(), type.bits);
   const Id whole = memory_.load(from, Layout::number(type)).id;
   const Id raised = applyBinary(b(), "<<", whole, b().word(type.bits - width - types_.firstBitOf(*bitField)), false);
   return b().convert(applyBinary(b(), ">>", raised, b().word(type.bits - width), layout.isSigned), false, layout.type);
@@ -124,7 +124,7 @@ void Lowering::write(const Handle& to, const Layout& layout, const Value& value,
   if (!bitField) return memory_.store(to, layout, value);
   const Layout unit = Layout::number(layout.type.asInt());
   const uint32_t first = types_.firstBitOf(*bitField);
-  const uint64_t mask = llvm::maskTrailingOnes<uint64_t>(std::min(bitField->getBitWidthValue(context()), 64U)) << first;
+  const uint64_t mask = llvm::maskTrailingOnes<uint64_t>(std::min(bitField->getBitWidthValue(), 64U)) << first;
   const Id moved = applyBinary(b(), "<<", b().bitcast(value.id, unit.type), b().word(first), false);
   const Id kept = b().binary(spv::OpBitwiseAnd, memory_.load(to, unit).id, b().constant(unit.type, ~mask));
   memory_.store(

@@ -19,6 +19,10 @@ constexpr clang::LangAS kDeviceSpace = clang::LangAS::sycl_global_device;
 constexpr clang::LangAS kConstantSpace = clang::LangAS::sycl_global_host;
 constexpr clang::LangAS kThreadgroupSpace = clang::LangAS::sycl_local;
 
+// Surrounds a swizzle and its vector. Clang's constant evaluator stops at this kind of cast, and would otherwise take
+// our vector classes for its own vector types.
+constexpr clang::CastKind kSwizzleCast = clang::CK_ObjCObjectLValueCast;
+
 class SourceError : public std::runtime_error {
  public:
   SourceError(clang::SourceLocation location, const std::string& message)

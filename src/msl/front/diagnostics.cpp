@@ -50,7 +50,7 @@ class Printer : public clang::DiagnosticConsumer {
   explicit Printer(clang::DiagnosticOptions& options) : options_(options) {}
 
   void BeginSourceFile(const clang::LangOptions& language, const clang::Preprocessor* /*unused*/) override {
-    text_ = std::make_unique<clang::TextDiagnostic>(llvm::errs(), language, &options_);
+    text_ = std::make_unique<clang::TextDiagnostic>(llvm::errs(), language, options_);
   }
 
   void EndSourceFile() override {
@@ -78,7 +78,7 @@ class Printer : public clang::DiagnosticConsumer {
 
     std::vector<clang::FixItHint> fixes = diagnostic.getFixItHints();
     skipsNotes_ = isAboutUnknownName(message) && explainUnknownName(location, message, fixes);
-    const auto option = clang::DiagnosticIDs::getWarningOptionForDiag(diagnostic.getID());
+    const auto option = diagnostic.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(diagnostic.getID());
     if (!option.empty()) message += " [-W" + option.str() + "]";
     text_->emitDiagnostic(location, level, message, diagnostic.getRanges(), fixes);
     metMissingFeature_ = message.starts_with("Gnomon does not support");

@@ -88,8 +88,7 @@ ExprResult buildSwizzle(Sema& sema, Expr* vector, IdentifierInfo& name, SourceLo
   // Clang binds no reference to this node, unless a cast hides it. A template's instantiation drops implicit casts,
   // so one on the vector makes it come back here.
   const auto hidden = [&](Expr* inner) {
-    return ImplicitCastExpr::Create(sema.Context, inner->getType(), CK_AddressSpaceConversion, inner, nullptr, kind,
-                                    {});
+    return ImplicitCastExpr::Create(sema.Context, inner->getType(), kSwizzleCast, inner, nullptr, kind, {});
   };
   return hidden(new (sema.Context) ExtVectorElementExpr(qualified, kind, hidden(vector), name, location));
 }

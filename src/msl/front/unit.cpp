@@ -31,8 +31,7 @@ constexpr const char* kLanguageArguments[] = {
     "-Wno-c++11-narrowing", "-Wno-c++20-designator", "-Wno-c99-designator", "-Wno-reorder-init-list",
     "-Wno-duplicate-decl-specifier", "-Wno-gcc-compat", "-Wno-ignored-attributes", "-Wno-static-float-init",
     "-Wno-undefined-inline", "-Wno-undefined-internal", "-Wno-invalid-constexpr", "-Wno-extern-initializer",
-    "-Wno-unevaluated-expression", "-Wno-user-defined-literals", "-Wno-elaborated-enum-base",
-    "-Wno-enum-constexpr-conversion"};
+    "-Wno-unevaluated-expression", "-Wno-user-defined-literals", "-Wno-elaborated-enum-base"};
 
 // The precompiled header holds all of these, so the files are empty.
 constexpr const char* kHeaderFolder = "/<metal>";
@@ -98,6 +97,7 @@ void report(DiagnosticsEngine& diagnostics, SourceLocation location, const std::
 bool configure(CompilerInstance& instance, const std::vector<std::string>& more) {
   std::vector<const char*> arguments(std::begin(kLanguageArguments), std::end(kLanguageArguments));
   for (const std::string& argument : more) arguments.push_back(argument.c_str());
+  instance.createVirtualFileSystem();
   instance.createDiagnostics();
   if (!CompilerInvocation::CreateFromArgs(instance.getInvocation(), arguments, instance.getDiagnostics())) return false;
   instance.getPreprocessorOpts().DisablePragmaDebugCrash = true;
@@ -109,7 +109,8 @@ bool configure(CompilerInstance& instance, const std::vector<std::string>& more)
 void addFiles(CompilerInstance& instance, llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> added) {
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
   files->pushOverlay(std::move(added));
-  instance.createFileManager(files);
+  instance.setVirtualFileSystem(files);
+  instance.createFileManager();
 }
 
 bool configure(CompilerInstance& instance, const Source& source) {

@@ -123,8 +123,9 @@ JsonDocument::JsonDocument(std::string_view text) {
   using namespace rapidjson;
   InsituStringStream stream(copy);
   Builder builder(storage_);
-  const ParseResult result = GenericReader<UTF8<>, UTF8<>, ThrowingAllocator>().Parse < kParseInsituFlag |
-                             kParseIterativeFlag | kParseNumbersAsStringsFlag > (stream, builder);
+  const ParseResult result =
+      GenericReader<UTF8<>, UTF8<>, ThrowingAllocator>()
+          .Parse<kParseInsituFlag | kParseIterativeFlag | kParseNumbersAsStringsFlag>(stream, builder);
   if (result.IsError()) {
     const size_t offset = std::min(result.Offset(), text.size());
     throw Error(fmt::format("the JSON is malformed or truncated at line {}, byte {}: {}",

@@ -1,5 +1,5 @@
 # A user's project, which install_test.sh builds against an installed Gnomon.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Consumer CXX)
 find_package(Gnomon 0.1 REQUIRED)
 

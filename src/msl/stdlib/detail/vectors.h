@@ -14,8 +14,8 @@ struct __vector_operators {
   }
 #define ARITHMETIC(op)                                                     \
   friend constexpr V operator op(V a, V b) COMPONENTWISE(V, a[i] op b[i]); \
-  friend constexpr V& operator op##=(V & a, V b) { return a = a op b; }    \
-  friend packed_vec<T, N>& operator op##=(packed_vec<T, N>& a, V b);
+  friend constexpr V& operator op## = (V & a, V b) { return a = a op b; }  \
+  friend packed_vec<T, N>& operator op## = (packed_vec<T, N> & a, V b);
 #define COMPARISON(op) friend constexpr Mask operator op(V a, V b) COMPONENTWISE(Mask, a[i] op b[i]);
   typedef vec<bool, N> Mask;
 
@@ -54,7 +54,7 @@ struct __vector_operators {
   typedef vec<T, 4> __vec4;                                                \
   Self() = default;                                                        \
   constexpr Self(T s) : __elements{} {                                     \
-    for (T & element : __elements) element = s;                            \
+    for (T& element : __elements) element = s;                             \
   }                                                                        \
   constexpr Self(const Other<T, N>& v) : __elements{__VA_ARGS__} {}        \
   template <class U, enable_if_t<!__is_same(T, U), int> = 0>               \
