@@ -44,6 +44,7 @@ struct Arguments {
 
   float3 vector(const std::string& name) const {
     float3 value;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the count of fields is checked.
     if (std::sscanf(options.at(name).c_str(), "%f,%f,%f", &value.x, &value.y, &value.z) != 3) {
       throw std::runtime_error("--" + name + " is not X,Y,Z");
     }
@@ -76,6 +77,7 @@ class Peer {
  public:
   explicit Peer(const Arguments& arguments) {
     using filament::Engine;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the count of fields is checked.
     if (std::sscanf(arguments.options.at("size").c_str(), "%ux%u", &width_, &height_) != 2) {
       throw std::runtime_error("--size is not WxH");
     }

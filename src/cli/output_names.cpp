@@ -81,7 +81,7 @@ OutputNames::OutputNames(const std::string& output, const std::vector<fs::path>&
     throw UsageError(fmt::format("--output: '{}' does not end in .png, .jpg, .jpeg, .exr or /", output));
   }
   const auto append = [&](std::string_view text) { pattern.insert(pattern.size() - extension.size(), text); };
-  if (inputs.size() > 1 && pattern.find(kName) == std::string::npos) append("-{name}");
+  if (inputs.size() > 1 && !pattern.contains(kName)) append("-{name}");
   if (sequence && !findNumberField(pattern)) append("-####");
   before_ = pattern;
   if (sequence) {

@@ -18,7 +18,7 @@ class Codec {
     if (status == 0) return;
     const bool warning = tjGetErrorCode(*this) == TJERR_WARNING;
     const std::string message = tjGetErrorStr2(*this);
-    if (lowerCase(message).find("premature end") != std::string::npos) throw Error("the JPEG is truncated");
+    if (lowerCase(message).contains("premature end")) throw Error("the JPEG is truncated");
     if (!warning) throw Error("bad JPEG: " + printable(message));
   }
 

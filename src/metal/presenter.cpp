@@ -111,7 +111,7 @@ class SwapchainPresenter final : public Presenter {
     if (format == formats.end()) fail(Rule::Unsupported, "showing a window on this display");
     const auto modes =
         enumerate<VkPresentModeKHR>(vkGetPhysicalDeviceSurfacePresentModesKHR, adapter_.physical, surface_.get());
-    const bool immediate = !mode.waitsForDisplay && std::ranges::count(modes, VK_PRESENT_MODE_IMMEDIATE_KHR) > 0;
+    const bool immediate = !mode.waitsForDisplay && std::ranges::contains(modes, VK_PRESENT_MODE_IMMEDIATE_KHR);
     const VkCompositeAlphaFlagsKHR alphas = window.supportedCompositeAlpha;
 
     const VkSwapchainCreateInfoKHR info{

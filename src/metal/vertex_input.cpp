@@ -56,7 +56,7 @@ VertexInput::VertexInput(const Adapter& adapter, const FunctionImpl& function, c
   }
 
   for (const metallib::Varying& input : code.inputs) {
-    if (std::ranges::count(attributes, input.location, &VkVertexInputAttributeDescription::location) > 0) continue;
+    if (std::ranges::contains(attributes, input.location, &VkVertexInputAttributeDescription::location)) continue;
     constexpr VkFormat kAnyOf[] = {VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_R8G8B8A8_UINT, VK_FORMAT_R8G8B8A8_SINT};
     const uint32_t binding = streams.size();
     if (!std::exchange(hasAbsentAttributes, true)) bindings.push_back({binding, 0, VK_VERTEX_INPUT_RATE_VERTEX});

@@ -56,7 +56,7 @@ void append(Geometry& whole, Geometry piece) {
   for (auto& [name, values] : piece.channels) {
     Channel& channel = whole.channels[name];
     channel.resize(whole.vertexCount, absent(name));
-    channel.insert(channel.end(), values.begin(), values.end());
+    channel.append_range(values);
   }
   for (uint32_t& index : whole.parts.emplace_back(std::move(piece.parts[0])).indices) index += whole.vertexCount;
   whole.vertexCount += piece.vertexCount;

@@ -46,8 +46,8 @@ Ref<MTL::Device> findDevice(const std::string& wanted) {
   std::string names;
   for (NS::UInteger i = 0; i < devices->count(); ++i) {
     auto* device = devices->object<MTL::Device>(i);
-    const bool matches = key == "cpu" || key == "gpu" ? runsOnCpu(device) == (key == "cpu")
-                                                      : lowerCase(nameOf(device)).find(key) != std::string::npos;
+    const bool matches =
+        key == "cpu" || key == "gpu" ? runsOnCpu(device) == (key == "cpu") : lowerCase(nameOf(device)).contains(key);
     if (matches) return NS::RetainPtr(device);
     names += (i == 0 ? "" : ", ") + nameOf(device);
   }

@@ -99,10 +99,10 @@ std::optional<fs::path> LoadContext::find(const std::string& reference, const fs
   if (!local && isUrl(reference)) {
     throw ForbiddenPath(fmt::format("{} is a URL, and a scene can never refer to the network", printable(reference)));
   }
-  if (reference.size() > PATH_MAX || reference.find('\0') != std::string::npos) return std::nullopt;
+  if (reference.size() > PATH_MAX || reference.contains('\0')) return std::nullopt;
 
   std::vector<fs::path> bases = folders_;
-  bases.insert(bases.end(), options_.assetRoots.begin(), options_.assetRoots.end());
+  bases.append_range(options_.assetRoots);
   bool outside = false;
   for (const fs::path& spelling : spellingsOf(reference.substr(local ? kFileScheme.size() : 0), folder)) {
     for (const fs::path& base : bases) {

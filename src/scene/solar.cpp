@@ -26,7 +26,7 @@ class DateText {
   explicit DateText(std::string_view text) : rest_(text) {}
 
   bool take(std::string_view anyOf) {
-    const bool found = !rest_.empty() && anyOf.find(rest_[0]) != std::string_view::npos;
+    const bool found = !rest_.empty() && anyOf.contains(rest_[0]);
     if (found) rest_.remove_prefix(1);
     return found;
   }

@@ -56,7 +56,7 @@ int Program::wait() {
 }
 
 bool Program::prints(const std::string& text) const {
-  return eventually([&] { return output().find(text) != std::string::npos; });
+  return eventually([&] { return output().contains(text); });
 }
 
 // Xvfb picks a free display and prints its number.

@@ -3,6 +3,8 @@
 
 #include <MetalKit/MetalKit.hpp>
 #include <numbers>
+#include <ranges>
+#include <span>
 
 #include "support/files.h"
 #include "support/glb_writer.h"
@@ -62,7 +64,7 @@ template <class Element>
 std::vector<Element> contents(NS::Object* object) {
   auto* buffer = static_cast<MDL::MeshBuffer*>(object);
   const auto* first = static_cast<const Element*>(buffer->map()->bytes());
-  return {first, first + buffer->length() / sizeof(Element)};
+  return {std::from_range, std::span(first, buffer->length() / sizeof(Element))};
 }
 
 // Reads the buffers directly, as a vertex function would.

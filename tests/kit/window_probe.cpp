@@ -116,14 +116,14 @@ int main(int argc, char** argv) {
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   const auto pool = NS::TransferPtr(NS::AutoreleasePool::alloc()->init());
   const std::string_view mode = argc > 1 ? argv[1] : "view";
-  const auto format = argc > 2 ? MTL::PixelFormat(std::atoi(argv[2])) : MTL::PixelFormatBGRA8Unorm;
+  const auto format = argc > 2 ? MTL::PixelFormat(std::stoi(argv[2])) : MTL::PixelFormatBGRA8Unorm;
   if (mode == "layer" || mode == "once") return drawToLayer(mode == "once");
   if (mode == "glfw") return drawToOwnWindow();
 
   Delegate delegate;
   MTK::View* view = MTK::View::alloc()->init(CGRectMake(0, 0, 10, 10), device())->autorelease();
   view->setColorPixelFormat(format);
-  view->setSampleCount(argc > 3 ? std::atoi(argv[3]) : 1);
+  view->setSampleCount(argc > 3 ? std::stoi(argv[3]) : 1);
   view->setDepthStencilPixelFormat(MTL::PixelFormatDepth32Float_Stencil8);
   view->setEnableSetNeedsDisplay(mode == "on-demand");
   view->setDelegate(&delegate);

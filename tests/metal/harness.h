@@ -5,6 +5,8 @@
 
 #include <Metal/Metal.hpp>
 #include <array>
+#include <ranges>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -40,7 +42,7 @@ std::string textOf(const NS::Error* error);
 template <class Value>
 std::vector<Value> valuesOf(MTL::Buffer* buffer) {
   const auto* first = static_cast<const Value*>(buffer->contents());
-  return {first, first + buffer->length() / sizeof(Value)};
+  return {std::from_range, std::span(first, buffer->length() / sizeof(Value))};
 }
 
 // Everything that it returns is autoreleased. A message from the runtime that the test does not take fails the test.

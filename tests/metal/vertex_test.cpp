@@ -127,7 +127,7 @@ TEST_F(Lit, AFunctionConstantRemovesItsBranch) {
     std::string listing;
     ASSERT_TRUE(spvtools::SpirvTools(SPV_ENV_VULKAN_1_3).Disassemble(specialised, &listing));
     EXPECT_EQ(listing.find("OpBranchConditional"), std::string::npos);
-    EXPECT_EQ(listing.find("Normalize") == std::string::npos, showsUv);
+    EXPECT_EQ(!listing.contains("Normalize"), showsUv);
   }
 }
 

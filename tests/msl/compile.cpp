@@ -18,7 +18,7 @@ Outcome Project::run(const std::string& arguments) const {
   const int status = std::system(command.c_str());
   const std::string errors = readText(*this / ".errors");
   // A sanitizer's exit code is that of an ordinary error.
-  const bool crashed = !WIFEXITED(status) || errors.find("Sanitizer") != std::string::npos;
+  const bool crashed = !WIFEXITED(status) || errors.contains("Sanitizer");
   return {crashed ? -1 : WEXITSTATUS(status), readText(*this / ".output"), errors};
 }
 

@@ -97,7 +97,7 @@ bool lacks(const std::string& feature, const std::function<void()>& attempt) try
   return false;
 } catch (const std::runtime_error& error) {
   const std::string_view message = error.what();
-  if (message.find(feature) == std::string::npos || message.find("on this device") == std::string::npos) throw;
+  if (!message.contains(feature) || !message.contains("on this device")) throw;
   return true;
 }
 

@@ -24,8 +24,8 @@ struct Shape {
 
   bool isDepth = name.starts_with("depth");
   bool isArray = name.ends_with("array");
-  bool isCube = name.find("cube") != std::string::npos;
-  bool isMultisample = name.find("_ms") != std::string::npos;
+  bool isCube = name.contains("cube");
+  bool isMultisample = name.contains("_ms");
   uint32_t levels = axes == 1 || isMultisample ? 1 : 3;
   uint32_t slices = (isArray ? 2 : 1) * (isCube ? 6 : 1);
   uint32_t slice = (isArray ? kLayer * slices / 2 : 0) + (isCube ? kFace : 0);  // The one that claims look at.
@@ -136,7 +136,7 @@ bool lacksLodClamp() {
 
 // Samples with these options, which choose this level.
 void addSamples(const Shape& shape, const std::string& options, uint32_t level, std::vector<Claim>& claims) {
-  if (options.find("min_lod_clamp") != std::string::npos && lacksLodClamp()) return;
+  if (options.contains("min_lod_clamp") && lacksLodClamp()) return;
   for (int offset = 0; offset <= (shape.isCube || shape.axes == 1 || level == 2 ? 0 : 1); ++offset) {
     const std::string rest = options + (offset ? ", " + shape.vector("int", "1", "-1", "0") : "");
     const Values expected = shape.sample(level, offset);

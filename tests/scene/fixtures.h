@@ -107,8 +107,7 @@ template <class Work>
     work();
   } catch (const Error& error) {
     const std::string message = error.what();
-    if (message.find(cause) != std::string::npos && message.find('\n') == std::string::npos)
-      return ::testing::AssertionSuccess();
+    if (message.contains(cause) && !message.contains('\n')) return ::testing::AssertionSuccess();
     return ::testing::AssertionFailure() << "expected '" << cause << "' in: " << message;
   }
   return ::testing::AssertionFailure() << "no error, but expected: " << cause;

@@ -29,12 +29,11 @@ thread_local const char* expectedFragment = nullptr;
 VKAPI_ATTR VkBool32 VKAPI_CALL onLayerMessage(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
                                               const VkDebugUtilsMessengerCallbackDataEXT* message, void*) {
   const std::string_view name = message->pMessageIdName ? message->pMessageIdName : "";
-  if (expectedFragment && name.find(expectedFragment) != std::string_view::npos) return VK_FALSE;
+  if (expectedFragment && name.contains(expectedFragment)) return VK_FALSE;
   if (std::ranges::any_of(kHarmlessMessages, [&](auto harmless) { return name.ends_with(harmless); })) return VK_FALSE;
   // Lavapipe 22.3 filters depth textures, but does not say so.
   const bool isAboutFiltering = name.ends_with("magFilter-04553") || name.ends_with("mipmapMode-04770");
-  if (isAboutFiltering && std::string_view(message->pMessage).find("(VK_FORMAT_D") != std::string_view::npos)
-    return VK_FALSE;
+  if (isAboutFiltering && std::string_view(message->pMessage).contains("(VK_FORMAT_D")) return VK_FALSE;
   std::fprintf(stderr, "gnomon: Vulkan validation: %s\n", message->pMessage);
   std::abort();
 }
@@ -143,7 +142,7 @@ Adapter::Adapter(VkInstance owner, VkPhysicalDevice device) : instance(owner), p
   for (const auto& offered :
        enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, physical, nullptr)) {
     const std::string_view name = offered.extensionName;
-    if (std::ranges::count(kDeviceExtensions, name) > 0) extensions.emplace(name);
+    if (std::ranges::contains(kDeviceExtensions, name)) extensions.emplace(name);
   }
   if (!hasDisplay()) extensions.erase(VK_KHR_SWAPCHAIN_EXTENSION_NAME);
 

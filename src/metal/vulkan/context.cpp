@@ -42,7 +42,7 @@ VkSamplerCreateInfo translate(const metallib::SamplerState& state, const Adapter
     fail(Rule::BadEnumeration, state.compareFunction, "CompareFunction");
   }
   const bool mipmapped = state.mipFilter != MTL::SamplerMipFilterNotMipmapped;
-  const bool bordered = std::ranges::count(state.addressModes, MTL::SamplerAddressModeClampToBorderColor) > 0;
+  const bool bordered = std::ranges::contains(state.addressModes, MTL::SamplerAddressModeClampToBorderColor);
 
   VkSamplerCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,

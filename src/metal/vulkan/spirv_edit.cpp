@@ -48,7 +48,7 @@ class Rewriter {
 
   void append(uint32_t op, const std::vector<uint32_t>& operands) {
     edited_.push_back((operands.size() + 1) << spv::WordCountShift | op);
-    edited_.insert(edited_.end(), operands.begin(), operands.end());
+    edited_.append_range(operands);
   }
 
   uint32_t addType(uint32_t op, std::vector<uint32_t> operands) {
@@ -222,7 +222,7 @@ void hoistUniformLoads(Spirv& code) {
     part.insert(part.end(), operands.data() - 1, operands.data() + operands.size());
   });
   code = std::move(before);
-  for (const Spirv* part : {&hoisted, &after}) code.insert(code.end(), part->begin(), part->end());
+  for (const Spirv* part : {&hoisted, &after}) code.append_range(*part);
 }
 
 void confineResourceIndices(Spirv& code) {

@@ -24,7 +24,7 @@ constexpr AddressSpace kAddressSpaces[] = {
 };
 
 bool isAnyOf(std::string_view token, std::initializer_list<std::string_view> choices) {
-  return std::ranges::find(choices, token) != choices.end();
+  return std::ranges::contains(choices, token);
 }
 
 bool isDigit(char c) { return c >= '0' && c <= '9'; }

@@ -77,7 +77,7 @@ class Liveness {
     Entry& entry = entries_[index];
     if (std::exchange(entry.isLive, true)) return;
     if (entry.parent != kNone) pending_.push_back(entry.parent);
-    pending_.insert(pending_.end(), entry.needs.begin(), entry.needs.end());
+    pending_.append_range(entry.needs);
     use(entry.node->result.word);
     use(entry.node->type.word);
     for (const Operand& operand : entry.node->operands) {

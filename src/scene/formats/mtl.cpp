@@ -89,7 +89,7 @@ Material MtlReader::readMaterial(const Definition& definition, LooseMaps& maps) 
     if (const auto slot = slots.find(key); slot != slots.end()) {
       *slot->second =
           readMap(words, definition, slot->second == &material.normalTexture ? &material.normalScale : nullptr);
-    } else if (std::ranges::count(kNumeric, key) > 0 && words.nextIsNumber()) {
+    } else if (std::ranges::contains(kNumeric, key) && words.nextIsNumber()) {
       values[key] = readColor(words, key == "ke" || key == "ns" ? 1e6 : 1);
     }
   };
@@ -115,7 +115,7 @@ TextureRef MtlReader::readMap(Words words, const Definition& definition, float* 
   Float3 offset{};
   Float3 scale{1, 1, 1};
   TextureRef texture;
-  while (std::ranges::count(kOptions, Words(words).next()) > 0) {
+  while (std::ranges::contains(kOptions, Words(words).next())) {
     const std::string_view option = words.next();
     Float3 ignored{};
     Float3& numbers = option == "-o" ? offset : (option == "-s" ? scale : ignored);

@@ -51,8 +51,7 @@ Bytes joinContinuedLines(const Bytes& source) {
   bool continuing = false;
   for (std::string_view rest = asText(joined); !rest.empty();) {
     const std::string_view line = Words(takeLine(rest)).rest();
-    continuing =
-        line.ends_with('\\') && (continuing || std::string_view("vflp").find(line[0]) != std::string_view::npos);
+    continuing = line.ends_with('\\') && (continuing || std::string_view("vflp").contains(line[0]));
     if (continuing) std::fill(const_cast<char*>(&line.back()), const_cast<char*>(rest.data()), ' ');
   }
   return joined;

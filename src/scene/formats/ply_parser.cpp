@@ -57,7 +57,7 @@ int Element::find(std::initializer_list<std::string_view> names, bool list) cons
 
 Parser::Parser(const Bytes& file) : file_(file) {
   const size_t headerSize = asText(file).find("end_header");
-  if (asText(file).substr(0, headerSize).find("format binary") == std::string_view::npos) file_ = plainText(file);
+  if (!asText(file).substr(0, headerSize).contains("format binary")) file_ = plainText(file);
   rest_ = asText(file_);
   if (lowerCase(Words(rest_).next()) != "ply") throw Error("not a PLY file: it does not start with 'ply'");
 

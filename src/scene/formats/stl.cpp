@@ -24,7 +24,7 @@ uint64_t statedTriangles(ByteSpan file) {
 bool isText(const Bytes& file) {
   const Bytes header = plainText(file.slice(0, std::min(file.size(), kHeaderBytes)));
   const std::string_view start = asText(header);
-  return lowerCase(Words(start).next()).starts_with("solid") && start.find('\0') == std::string_view::npos;
+  return lowerCase(Words(start).next()).starts_with("solid") && !start.contains('\0');
 }
 
 bool is(std::string_view word, std::string_view keyword) {
@@ -76,7 +76,7 @@ std::vector<Vector> readCorners(std::string_view text) {
   for (const auto& part : parts) count += part.size();
   corners.reserve(count);
   prefault(corners.data(), count * sizeof(Vector));
-  for (const auto& part : parts) corners.insert(corners.end(), part.begin(), part.end());
+  for (const auto& part : parts) corners.append_range(part);
 
   constexpr size_t kTail = 4096;
   const std::string tail = lowerCase(text.substr(text.size() - std::min(text.size(), kTail)));
