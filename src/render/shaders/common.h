@@ -66,14 +66,43 @@ inline uint reserve(device uint& counter, uint count) {
 // One bit for each lane. The kernels that use it have at most 32 threads in a group.
 inline uint lanesWhere(bool condition) { return uint(simd_vote::vote_t(simd_ballot(condition))); }
 
-// Neighbouring pixels mostly want the same record, and a CPU loads one for all lanes far faster than one for each.
-template <class Load>
-inline auto loadForLanes(uint index, Load load) {
+// Neighbouring pixels mostly want the same record. Where all lanes do, a CPU loads it once, and does the arithmetic on
+// it once. Calls `shared` with the index in that case, and `own` otherwise. Every value that they return costs a merge.
+template <class Shared, class Own>
+inline auto withIndexOfLanes(uint index, Shared shared, Own own) {
   if (kCpuShortcuts) {
     const uint first = simd_broadcast_first(index);
-    if (simd_all(index == first)) return load(first);
+    if (simd_all(index == first)) return shared(first);
   }
-  return load(index);
+  return own(index);
+}
+
+// Without AVX-512, lavapipe loads and stores each component lane by lane, at much the same cost for 64 bits as for 32.
+// The record must lie on a multiple of eight bytes.
+template <class T>
+inline T loadInPairs(device const T& record) {
+  if (!kCpuShortcuts) return record;
+  T result;
+#pragma unroll
+  for (uint i = 0; i < sizeof(T) / sizeof(ulong); ++i) {
+    const uint2 pair = as_type<uint2>(reinterpret_cast<device const ulong*>(&record)[i]);
+    reinterpret_cast<thread uint*>(&result)[2 * i] = pair.x;
+    reinterpret_cast<thread uint*>(&result)[2 * i + 1] = pair.y;
+  }
+  return result;
+}
+
+template <class T>
+inline void storeInPairs(device T& record, T value) {
+  if (!kCpuShortcuts) {
+    record = value;
+    return;
+  }
+  thread const uint* words = reinterpret_cast<thread const uint*>(&value);
+#pragma unroll
+  for (uint i = 0; i < sizeof(T) / sizeof(ulong); ++i) {
+    reinterpret_cast<device ulong*>(&record)[i] = as_type<ulong>(uint2(words[2 * i], words[2 * i + 1]));
+  }
 }
 
 // Makes the list's dispatch cover the items from first up to end.

@@ -105,15 +105,6 @@ static SurfacePoint pointOnTriangle(constant Frame& frame, thread const Geometry
   return point;
 }
 
-struct Records {
-  InstanceRecord instance;
-  MaterialRecord material;
-};
-
-static Records recordsOf(thread const Geometry& geometry, uint instance) {
-  return {geometry.instances[instance], geometry.materials[geometry.instances[instance].material]};
-}
-
 struct SurfaceBuffers {
   device const uint2* visibility [[buffer(kSlotVisibility)]];
   device ulong* receivers [[buffer(kSlotReceivers)]];
@@ -129,24 +120,35 @@ static void evaluateBlock(thread const Geometry& geometry, thread const PageRequ
   constant Frame& frame = requests.frame;
   const uint2 pixel = enterBlock(frame, block, worker, buffers.visibility, buffers.receivers, buffers.surfaces);
   const uint index = pixelIndex(frame, pixel);
-  const uint2 key = buffers.visibility[index];
-  device const Owner& owner = geometry.owners[key.x / kClusterSize];
+  const uint2 key = loadInPairs(buffers.visibility[index]);
   if (takesAll && isEmpty(key)) buffers.receivers[index] = 0;
-  if (takesAll ? isEmpty(key) : owner.textureSet != set) return;
+  if (takesAll ? isEmpty(key) : geometry.owners[key.x / kClusterSize].textureSet != set) return;
 
-  const Records records = loadForLanes(owner.instance, [&](uint instance) { return recordsOf(geometry, instance); });
   const float depth = as_type<float>(key.y);
   const PixelRay ray = traceTo(frame, float2(pixel) + 0.5, depth);
-  const SurfacePoint point = pointOnTriangle(frame, geometry, placementOf(records.instance, requests.views[0]),
-                                             key.x - records.instance.idOffset, ray);
-  const float3 facingNormal = point.seenFromBehind ? -point.frontNormal : point.frontNormal;
-  const uint2 packed = packReceiver(frame, ray, depth, facingNormal, records.instance);
+  // Returns the first word of the receiver.
+  const auto evaluate = [&](uint id, Owner owner, bool sharesSet) {
+    device const InstanceRecord& instance = geometry.instances[owner.instance];
+    const SurfacePoint point =
+        pointOnTriangle(frame, geometry, placementOf(instance, requests.views[0]), id - instance.idOffset, ray);
+    if (kShow == kShowColor || kShow == kShowNormal) {
+      withTextures(owner.textureSet, sharesSet, [&](thread const MaterialTextures& textures) {
+        store(buffers.surfaces[index],
+              evaluateMaterial(geometry.materials[instance.material], instance, textures, point));
+      });
+    }
+    return packReceiver(frame, ray, depth, point.seenFromBehind ? -point.frontNormal : point.frontNormal, instance).x;
+  };
+  const auto onOneTriangle = [&](uint id) { return evaluate(id, geometry.owners[id / kClusterSize], true); };
+  const auto onManyTriangles = [&](uint id) {
+    const Owner owner = loadInPairs(geometry.owners[id / kClusterSize]);
+    return withIndexOfLanes(
+        owner.instance,
+        [&](uint instance) { return evaluate(id, {instance, simd_broadcast_first(owner.textureSet)}, true); },
+        [&](uint) { return evaluate(id, owner, false); });
+  };
+  const uint2 packed = uint2(withIndexOfLanes(key.x, onOneTriangle, onManyTriangles), key.y);
   buffers.receivers[index] = as_type<ulong>(packed);
-  if (kShow == kShowColor || kShow == kShowNormal) {
-    withTextures(owner.textureSet, [&](thread const MaterialTextures& textures) {
-      store(buffers.surfaces[index], evaluateMaterial(records.material, records.instance, textures, point));
-    });
-  }
   requestPages(requests, unpackReceiver(frame, float2(pixel) + 0.5, packed));
 }
 
@@ -160,7 +162,7 @@ kernel void evaluateSurfaces(Geometry geometry, MaterialTextures textures, PageR
   const uint set = textures.set.index - range.first;
   if (kOneTextureSet ? !isInPicture(requests.frame, item) : item >= lists[set].count) return;
   evaluateBlock(geometry, requests, buffers, kOneTextureSet ? item : blocks[set * blockCount(requests.frame) + item],
-                worker, kOneTextureSet, textures.set.index, [&](uint, auto use) { use(textures); });
+                worker, kOneTextureSet, textures.set.index, [&](uint, bool, auto use) { use(textures); });
 }
 
 // The same as Materials::TableEntry.
@@ -170,21 +172,23 @@ struct TableEntry {
   sampler filters[kTextureRoles];
 };
 
+static MaterialTextures texturesOf(constant TableEntry& entry) {
+  return {entry.set,        entry.images[0],  entry.images[1],  entry.images[2],  entry.images[3], entry.images[4],
+          entry.filters[0], entry.filters[1], entry.filters[2], entry.filters[3], entry.filters[4]};
+}
+
 // One dispatch for all sets, where argument buffers can hold textures.
 [[max_total_threads_per_threadgroup(64)]]
 kernel void evaluateSurfacesFromTable(Geometry geometry, PageRequests requests, SurfaceBuffers buffers,
                                       constant TableEntry* table [[buffer(kSlotPass)]], Worker worker) {
   if (!isInPicture(requests.frame, worker.item())) return;
-  evaluateBlock(geometry, requests, buffers, worker.item(), worker, true, 0, [&](uint set, auto use) {
+  evaluateBlock(geometry, requests, buffers, worker.item(), worker, true, 0, [&](uint set, bool isShared, auto use) {
+    if (isShared) return use(texturesOf(table[set]));
     // The lanes that share a set take their turn together.
     for (bool done = false; !done;) {
       const uint first = simd_broadcast_first(set);
       done = first == set;
-      constant TableEntry& entry = table[first];
-      if (done) {
-        use({entry.set, entry.images[0], entry.images[1], entry.images[2], entry.images[3], entry.images[4],
-             entry.filters[0], entry.filters[1], entry.filters[2], entry.filters[3], entry.filters[4]});
-      }
+      if (done) use(texturesOf(table[first]));
     }
   });
 }
@@ -197,7 +201,7 @@ kernel void lightPixels(Lighting lighting, device const PackedSurface* surfaces 
   const uint2 pixel = enterBlock(frame, worker.item(), worker, lighting.receivers, surfaces);
   if (any(pixel >= frame.size)) return;
   const float2 centre = float2(pixel) + 0.5;
-  const uint2 packed = lighting.receivers[pixelIndex(frame, pixel)];
+  const uint2 packed = loadInPairs(lighting.receivers[pixelIndex(frame, pixel)]);
   float4 color;
   if (isEmpty(packed)) {
     color = shadeBackground(lighting, centre);

@@ -30,7 +30,7 @@ inline Vertex plainVertex(float3 position, float2 octahedralNormal, float2 uv) {
 
 // What the vertex descriptor does on the hardware path.
 inline Vertex fetchVertex(thread const Geometry& geometry, uint index) {
-  device const VertexAttributes& attributes = geometry.attributes[index];
+  const VertexAttributes attributes = loadInPairs(geometry.attributes[index]);
   Vertex result = plainVertex(geometry.positions[index], unpack_snorm2x16_to_float(attributes.normal),
                               float2(attributes.u, attributes.v));
   if (kHasTangents) result.tangent = unpack_snorm4x8_to_float(attributes.tangent);

@@ -159,7 +159,8 @@ struct PackedSurface {
   uint emission;            // Three mantissas and an exponent.
 };
 
-inline void store(device PackedSurface& packed, thread const Surface& surface) {
+inline void store(device PackedSurface& stored, thread const Surface& surface) {
+  PackedSurface packed = {};
   packed.normal = packSnorm2x16(toOctahedral(surface.normal));
   packed.albedoAndOcclusion = packUnorm4x8(sqrt(float4(surface.albedo, surface.occlusion)));
   packed.finish = packUnorm4x8(float4(surface.roughness, surface.metallic, surface.facetAngle, 0)) |
@@ -168,9 +169,11 @@ inline void store(device PackedSurface& packed, thread const Surface& surface) {
     const float exponent = ceil(log2(max(max3(surface.emission.r, surface.emission.g, surface.emission.b), 1e-9)));
     packed.emission = packUnorm4x8(float4(surface.emission * exp2(-exponent), (exponent + 128) / 255));
   }
+  storeInPairs(stored, packed);
 }
 
-inline Surface load(device const PackedSurface& packed) {
+inline Surface load(device const PackedSurface& stored) {
+  const PackedSurface packed = loadInPairs(stored);
   const float4 roots = unpack_unorm4x8_to_float(packed.albedoAndOcclusion);
   const float4 finish = unpack_unorm4x8_to_float(packed.finish);
   Surface surface;

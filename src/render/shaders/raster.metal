@@ -79,7 +79,8 @@ static bool addToTile(thread const RasterTarget& target, thread const RasterList
     return false;
   }
   device uint& head = lists.heads[index * kListsPerTile + binner.record % kListsPerTile];
-  lists.nodes[node] = uint2(atomic_exchange_explicit(atomically(head), node + 1, memory_order_relaxed), link);
+  storeInPairs(lists.nodes[node],
+               uint2(atomic_exchange_explicit(atomically(head), node + 1, memory_order_relaxed), link));
   return true;
 }
 
@@ -114,8 +115,8 @@ static uint storeRecord(thread const RasterTarget& target, thread const RasterLi
                         thread const TriangleRecord& record) {
   const uint index = reserve(lists.counters.records, 1);
   if (index >= target.frame.capacity.records) return kNone;
-  lists.records[index].outline = record.outline;
-  if (kHasMasks && record.outline.maskedMaterial != kNone) lists.records[index].mask = record.mask;
+  storeInPairs(lists.records[index].outline, record.outline);
+  if (kHasMasks && record.outline.maskedMaterial != kNone) storeInPairs(lists.records[index].mask, record.mask);
   return index;
 }
 

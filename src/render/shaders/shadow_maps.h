@@ -173,10 +173,11 @@ struct MapLevel {
 };
 
 inline MapLevel openLevel(device const View* views, uint index, thread const MapPoint& point) {
-  return loadForLanes(point.firstView + index, [&](uint chosen) -> MapLevel {
+  const auto open = [&](uint chosen) -> MapLevel {
     device const View& view = views[chosen];
     return {point.position * view.mapScale + view.mapOffset, view.mapScale, view.size, view.firstEntry};
-  });
+  };
+  return withIndexOfLanes(point.firstView + index, open, open);
 }
 
 // Outside a map is the empty page, which counts as lit.

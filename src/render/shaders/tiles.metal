@@ -178,8 +178,8 @@ static void drawTile(thread const Geometry& geometry, thread const RasterTarget&
       TileTriangle own = {};
       bool shows = false;
       if (node != 0) {
-        const uint2 link = lists.nodes[node - 1];
-        const Outline outline = recordOf(lists, link.y).outline;
+        const uint2 link = loadInPairs(lists.nodes[node - 1]);
+        const Outline outline = loadInPairs(recordOf(lists, link.y).outline);
         node = link.x;
         own = seenFrom(tile, outline, link.y);
         const float rise = (kTileSize - 1) * (max(outline.depthPerX, 0.0) + max(outline.depthPerY, 0.0));
