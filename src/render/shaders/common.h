@@ -207,12 +207,15 @@ inline float3 normalizeOr(float3 direction, float3 fallback) {
   return squared > 1e-36 ? direction * rsqrt(squared) : fallback;
 }
 
+// A least-squares fit in the square root, within 0.12 of an 8-bit step. A power costs a CPU five times as much.
 inline float3 encodeSrgb(float3 color) {
-  return select(1.055 * powr(color, 1 / 2.4) - 0.055, 12.92 * color, color <= 0.0031308);
+  const float3 s = sqrt(color);
+  const float3 curve = -0.039378 + s * (1.502182 + s * (-1.306524 + s * (1.796126 + s * (-1.375465 + s * 0.42326))));
+  return select(curve, 12.92 * color, color <= 0.0031308);
 }
 
 // From premultiplied linear light to what an 8-bit picture stores.
 inline float4 encodePixel(float4 color) {
-  const float3 straight = saturate(color.rgb / max(color.a, 1e-6));
+  const float3 straight = saturate(color.rgb * (1 / max(color.a, 1e-6)));
   return float4(kShow == kShowColor || kShow == kShowCascades ? encodeSrgb(straight) : straight, color.a);
 }

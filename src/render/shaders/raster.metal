@@ -18,6 +18,9 @@ static void drawSmall(thread const Geometry& geometry, thread const RasterTarget
   const Edges edges = edgesAt(record.outline, rect.from);
   const int width = rect.size().x;
   const float inverseWidth = 1.0 / width;
+  const bool masked = kHasMasks && record.outline.maskedMaterial != kNone;
+  Mask mask = {};
+  if (masked) mask = openMask(geometry, record.outline.maskedMaterial);
   int2 offset = 0;
   // Finding up to 32 covered pixels first keeps the threads of a SIMD group together through the costly part.
   for (int first = 0; first < rect.area(); first += 32) {
@@ -35,10 +38,7 @@ static void drawSmall(thread const Geometry& geometry, thread const RasterTarget
       const float depth = depthOf(record.outline, pixel);
       const uint page = kToShadowMap ? wantedPage(target, table, pixel >> kPageShift) : 0;
       bool draws = depth > 0 && page != kNone;
-      if (kHasMasks && record.outline.maskedMaterial != kNone && draws) {
-        draws = passesMaskAt(geometry, openMask(geometry, record.outline.maskedMaterial), record.mask,
-                             fromCorner(record.outline.a, pixel));
-      }
+      if (masked && draws) draws = passesMaskAt(geometry, mask, record.mask, fromCorner(record.outline.a, pixel));
       if (draws) drawPixel<true>(target, page, pixel, depth, record.outline.id);
     }
   }
@@ -46,14 +46,21 @@ static void drawSmall(thread const Geometry& geometry, thread const RasterTarget
 
 // One bit for each quarter of the tile that the triangle may touch.
 static uint touchedBlocks(thread const OverlapTest& test, PixelRect rect, int2 tile) {
-  uint blocks = 0;
-#pragma unroll
-  for (uint i = 0; i < 4; ++i) {
-    const int2 origin = tile * int(kTileSize) + int2(i & 1, i >> 1) * int(kBlockSize);
-    const bool inBounds = all(origin <= rect.to && origin + int(kBlockSize) > rect.from);
-    blocks |= inBounds && test.touches(origin, kBlockSize) ? 1u << i : 0u;
-  }
-  return blocks;
+  const int2 origin = tile * int(kTileSize);
+  const float3 first = test.marginsAt(origin, kBlockSize);
+  const float3 toRight = test.perX * kBlockSize;
+  const float3 below = first + test.perY * kBlockSize;
+  const auto bitIfInside = [](float3 margins, uint bit) {
+    return min3(margins.x, margins.y, margins.z) >= 0 ? bit : 0;
+  };
+  const uint touched =
+      bitIfInside(first, 1) | bitIfInside(first + toRight, 2) | bitIfInside(below, 4) | bitIfInside(below + toRight, 8);
+
+  const int2 middle = origin + int(kBlockSize);
+  const bool2 inFirst = rect.from < middle && rect.to >= origin;
+  const bool2 inSecond = rect.to >= middle && rect.from < origin + int(kTileSize);
+  return touched & ((inFirst.x ? 0b0101 : 0) | (inSecond.x ? 0b1010 : 0)) &
+         ((inFirst.y ? 0b0011 : 0) | (inSecond.y ? 0b1100 : 0));
 }
 
 // A stored triangle, ready to go on lists.

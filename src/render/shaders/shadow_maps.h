@@ -98,9 +98,10 @@ inline MapPoint project(constant LightRecord& light, thread const Receiver& rece
 // The texel that resolves this pixel's footprint as the light sees it, in world units.
 inline float wantedTexelSize(constant Frame& frame, thread const Receiver& receiver, float3 toLight) {
   // In pixel sizes, so that fourth powers stay in range at any scale.
-  const float scale = 1 / receiver.pixelSize;
-  const float3 stepX = stepOnPlane(receiver.ray, receiver.normal, frame.lateralPerX) * scale;
-  const float3 stepY = stepOnPlane(receiver.ray, receiver.normal, frame.lateralPerY) * scale;
+  PixelRay ray = receiver.ray;
+  ray.w = 1;
+  const float3 stepX = stepOnPlane(ray, receiver.normal, frame.lateralPerX * (1 / frame.pixelSize));
+  const float3 stepY = stepOnPlane(ray, receiver.normal, frame.lateralPerY * (1 / frame.pixelSize));
   const float2 alongLight = float2(dot(stepX, toLight), dot(stepY, toLight));
   const float sumOfSquares = length_squared(stepX) + length_squared(stepY) - length_squared(alongLight);
   const float area = abs(dot(cross(stepX, stepY), toLight));
@@ -109,10 +110,10 @@ inline float wantedTexelSize(constant Frame& frame, thread const Receiver& recei
   const float shortSquared = area * area / max(longSquared, 1e-12);
   // Following the short axis of a very long footprint would take unbounded memory.
   const float mostTexels = 6;
-  const float size = sqrt(max(shortSquared, area / mostTexels));
+  const float size = sqrt(max(shortSquared, area * (1 / mostTexels)));
   // Where the light grazes, it is faint, and an edge may be twice as wide.
-  return clamp(max(size, min(2 * size, 0.5)), 1 / receiver.refinement, 2.0) * receiver.pixelSize /
-         frame.shadows.texelsPerPixelEdge;
+  return clamp(max(size, min(2 * size, 0.5)), 1 / receiver.refinement, 2.0) * receiver.pixelSize *
+         (1 / frame.shadows.texelsPerPixelEdge);
 }
 
 struct LevelChoice {
@@ -135,7 +136,7 @@ inline LevelChoice chooseLevel(constant Frame& frame, constant LightRecord& ligh
     level = log2(size) + light.levelOffset;
   }
   level = clamp(level, 0.0, float(light.levelCount - 1));
-  return {uint(floorToInt(level)), saturate((fract(level) - 1) / tuning.blendBand + 1)};
+  return {uint(floorToInt(level)), saturate((fract(level) - 1) * (1 / tuning.blendBand) + 1)};
 }
 
 inline int pagesPerRow(int2 size) { return (size.x + kPageSize - 1) >> kPageShift; }

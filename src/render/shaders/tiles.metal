@@ -187,7 +187,10 @@ static void drawTile(thread const Geometry& geometry, thread const RasterTarget&
         shows = min(own.depth + rise, outline.nearest) + 1e-6 * (abs(own.depth) + rise) >= farthest;
       }
       for (uint sources = lanesWhere(shows); sources != 0; sources &= sources - 1) {
-        const TileTriangle triangle = broadcast(own, ctz(sources));
+        // A CPU sets a triangle up again with scalars for less than it costs to hand it over from a lane.
+        const uint link = simd_broadcast(own.link, ctz(sources));
+        const TileTriangle triangle =
+            kCpuShortcuts ? seenFrom(tile, recordOf(lists, link).outline, link) : broadcast(own, ctz(sources));
         drawnLinks |= triangle.link;
         forEach<kBlocks>([&](uint i) {
           if (kBlocks == 1 || touchesBlock(triangle.link, i)) {

@@ -131,17 +131,19 @@ inline float depthOf(thread const Outline& outline, int2 pixel) {
 inline bool passesMaskAt(thread const Geometry& geometry, thread const Mask& mask, thread const MaskPlanes& planes,
                          float2 offset) {
   const float4 value = planes.value + planes.perX * offset.x + planes.perY * offset.y;
-  return passesMask(geometry, mask, value.xyz / value.w);
+  return passesMask(geometry, mask, value.xyz * (1 / value.w));
 }
 
 // Tests squares of pixels against the edges in floats, erring towards overlap.
 struct OverlapTest {
   float3 value, perX, perY;  // The value is at pixel (0, 0).
 
-  bool touches(int2 origin, int side) const {
+  // None is negative where the triangle may touch the square.
+  float3 marginsAt(int2 origin, int side) const {
     const float2 centre = float2(origin) + 0.5 * (side - 1);
-    return all(value + perX * centre.x + perY * centre.y + (abs(perX) + abs(perY)) * (0.5 * side - 0.4) >= 0.0);
+    return value + perX * centre.x + perY * centre.y + (abs(perX) + abs(perY)) * (0.5 * side - 0.4);
   }
+  bool touches(int2 origin, int side) const { return all(marginsAt(origin, side) >= 0.0); }
 };
 
 inline OverlapTest overlapTest(thread const Outline& outline) {
