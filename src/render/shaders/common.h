@@ -186,6 +186,13 @@ inline uint packSnorm2x16(float2 value) {
   return (scaled.x & 0xFFFF) | scaled.y << 16;
 }
 
+// And their inverses, without their divisions.
+inline float4 unpackUnorm4x8(uint bits) {
+  return float4(int4(uint4(bits) >> uint4(0, 8, 16, 24) & 0xFF)) * (1.0 / 255);
+}
+
+inline float2 unpackSnorm2x16(uint bits) { return float2(int2(bits << 16, bits) >> 16) * (1.0 / 32767); }
+
 inline float2 unitCircle(float angle) { return float2(cos(angle), sin(angle)); }
 
 inline float2 rotated(float2 point, float2 turn) {

@@ -31,8 +31,8 @@ inline Vertex plainVertex(float3 position, float2 octahedralNormal, float2 uv) {
 // What the vertex descriptor does on the hardware path.
 inline Vertex fetchVertex(thread const Geometry& geometry, uint index) {
   const VertexAttributes attributes = loadInPairs(geometry.attributes[index]);
-  Vertex result = plainVertex(geometry.positions[index], unpack_snorm2x16_to_float(attributes.normal),
-                              float2(attributes.u, attributes.v));
+  Vertex result =
+      plainVertex(geometry.positions[index], unpackSnorm2x16(attributes.normal), float2(attributes.u, attributes.v));
   if (kHasTangents) result.tangent = unpack_snorm4x8_to_float(attributes.tangent);
   if (kHasExtras) {
     device const VertexExtras& extras = geometry.extras[index];

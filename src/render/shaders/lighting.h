@@ -73,7 +73,11 @@ inline float3 irradianceOn(constant Frame& frame, float3 normal) {
   const HarmonicTerms harmonics = harmonicTerms(normal);
   float3 sum = 0;
 #pragma unroll
-  for (uint i = 0; i < 9; ++i) sum += frame.irradiance[i] * harmonics.terms[i];
+  for (uint i = 0; i < 9; ++i) {
+    // The built-in sky is the same all round, so it has no terms that are odd in x or z.
+    const bool isEven = i == 0 || i == 2 || i >= 7;
+    if (kHasEnvironment || isEven) sum += frame.irradiance[i] * harmonics.terms[i];
+  }
   return max(sum, 0.0);
 }
 

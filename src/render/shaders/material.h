@@ -40,7 +40,7 @@ inline bool passesMask(thread const Geometry& geometry, thread const Mask& mask,
   const float2 corner = floor(position);
   const float2 weight = mask.nearest ? step(0.5, position - corner) : position - corner;
   const uint quad = geometry.maskQuads[mask.firstQuad + nearestInt(corner.y) * mask.quadsPerRow + nearestInt(corner.x)];
-  const float4 alphas = unpack_unorm4x8_to_float(quad);
+  const float4 alphas = unpackUnorm4x8(quad);
   return mix(mix(alphas.x, alphas.y, weight.x), mix(alphas.z, alphas.w, weight.x), weight.y) * inputs.z >= mask.cutoff;
 }
 
@@ -174,12 +174,12 @@ inline void store(device PackedSurface& stored, thread const Surface& surface) {
 
 inline Surface load(device const PackedSurface& stored) {
   const PackedSurface packed = loadInPairs(stored);
-  const float4 roots = unpack_unorm4x8_to_float(packed.albedoAndOcclusion);
-  const float4 finish = unpack_unorm4x8_to_float(packed.finish);
+  const float4 roots = unpackUnorm4x8(packed.albedoAndOcclusion);
+  const float4 finish = unpackUnorm4x8(packed.finish);
   Surface surface;
   surface.albedo = roots.rgb * roots.rgb;
   surface.alpha = 1;
-  surface.normal = unit(fromOctahedral(unpack_snorm2x16_to_float(packed.normal)));
+  surface.normal = unit(fromOctahedral(unpackSnorm2x16(packed.normal)));
   surface.emission = 0;
   surface.roughness = finish.x;
   surface.metallic = finish.y;
@@ -188,7 +188,7 @@ inline Surface load(device const PackedSurface& stored) {
   surface.unlit = (packed.finish & 1u << 24) != 0;
   surface.catchesShadows = (packed.finish & 1u << 25) != 0;
   if (kHasEmission) {
-    const float4 emission = unpack_unorm4x8_to_float(packed.emission);
+    const float4 emission = unpackUnorm4x8(packed.emission);
     surface.emission = emission.rgb * exp2(rint(emission.a * 255) - 128);
   }
   return surface;

@@ -20,10 +20,10 @@ inline float manualBias(constant Frame& frame, thread const Receiver& receiver, 
 // and the difference between two levels of detail.
 inline Comparison planeComparison(constant Frame& frame, thread const Receiver& receiver, thread const MapPoint& point,
                                   float scale) {
-  const float texel = point.worldPerUnit / scale;
+  const float texel = point.worldPerUnit * (1 / scale);
   const float share = receiver.simplified ? 2 * kLodTolerance : 0.04;
   const float height = share * (texel + receiver.pixelSize) + frame.shadows.roundingError;
-  return {point.depth + height * point.depthPerHeight, point.slope / scale,
+  return {point.depth + height * point.depthPerHeight, point.slope * (1 / scale),
           texel * (6 * point.depthPerDistance + point.depthPerHeight)};
 }
 
