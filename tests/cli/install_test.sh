@@ -21,7 +21,7 @@ mv picture.png with-cmake
 export PKG_CONFIG_PATH=$scratch/prefix/$libdir/pkgconfig
 prefix/bin/gnomon compile consumer/squares.metal -o default.metallib
 pkg-config --cflags --libs gnomon-metal | xargs "$compiler" -std=c++17 consumer/squares.cpp -o squares
-pkg-config --cflags --libs gnomon-render | xargs "$compiler" -std=c++20 consumer/picture.cpp -o picture
+pkg-config --cflags --libs gnomon-render | xargs g++ -std=c++20 consumer/picture.cpp -o picture
 test "$(./squares "$(<consumer/squares.metal)")" = '49 49'
 ./picture
 cmp picture.png with-cmake/picture.png
