@@ -76,6 +76,12 @@ void ArgumentLayout::add(Context& context, const FunctionImpl& function,
   if (code.usesHeap) resourceTable = context.resourceTable().set();
   if (code.usesDeviceAddresses && context.adapter.isCpu()) addressTable_ = context.addressTable().deviceAddress();
 
+  // Views count as textures, so they are left out where they might pass the limit.
+  uint32_t descriptors = 0;
+  for (const metallib::Binding& binding : code.bindings) descriptors += binding.arrayLength;
+  const bool takesViews = isOnOldCpu_ && code.stage == metallib::Stage::Kernel &&
+                          descriptors <= context.adapter.limits.maxPerStageDescriptorSampledImages;
+
   uint32_t counts[std::size(kKinds)] = {};
   for (const metallib::Binding& binding : code.bindings) {
     if (!binding.used) continue;
@@ -91,6 +97,11 @@ void ArgumentLayout::add(Context& context, const FunctionImpl& function,
     VkSampler sampler = info.type == VK_DESCRIPTOR_TYPE_SAMPLER ? context.sampler(binding.sampler) : nullptr;
     arguments.push_back({trigger, info.type, number, stage, &binding, code.name.c_str(), sampler});
     slots |= trigger;
+    if (takesViews && binding.kind == Kind::StorageBuffer && !binding.written) {
+      viewNumbers_[number] = number + 1;
+      bindings.push_back({number + 1, VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, 1, stageBit});
+      arguments.push_back({trigger, VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, number + 1, stage, &binding});
+    }
   }
 }
 
@@ -100,6 +111,7 @@ Spirv ArgumentLayout::renumbered(const FunctionImpl& function) const {
   if (function.code().usesDeviceAddresses && addressTable_ != 0) confineAddresses(code, addressTable_);
   if (function.code().usesHeap) confineResourceIndices(code);
   if (isOnOldCpu_) hoistUniformLoads(code);
+  if (!viewNumbers_.empty()) loadThroughTexels(code, viewNumbers_);
   return code;
 }
 

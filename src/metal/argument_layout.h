@@ -50,6 +50,7 @@ class ArgumentLayout {
   void add(Context& context, const FunctionImpl& function, std::vector<VkDescriptorSetLayoutBinding>& bindings);
 
   Renumbering numbers_[2];
+  Renumbering viewNumbers_;  // See loadThroughTexels(). In `arguments`, each view follows its buffer.
   bool isOnOldCpu_;
   uint64_t addressTable_ = 0;  // Where a CPU device's shaders look up pointers.
 };

@@ -206,6 +206,7 @@ void Arguments::update(const ArgumentLayout& layout, VkCommandBuffer commands, c
 
   VkWriteDescriptorSet writes[kMostDescriptors];
   VkDescriptorBufferInfo buffers[kMostDescriptors];
+  VkBufferView views[kMostDescriptors];
   VkDescriptorImageInfo images[kMostDescriptors];
   uint32_t writeCount = 0;
   uint32_t imageCount = 0;
@@ -213,7 +214,10 @@ void Arguments::update(const ArgumentLayout& layout, VkCommandBuffer commands, c
     if (!all && !(argument.trigger & changed_)) continue;
     VkWriteDescriptorSet& write = writes[writeCount];
     write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set, argument.number, 0, 1, argument.type};
-    if (argument.binding->kind <= Kind::StorageBuffer) {
+    if (argument.type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER) {
+      views[writeCount] = recording_.recorder->texelView(buffers[writeCount - 1]);
+      write.pTexelBufferView = &views[writeCount];
+    } else if (argument.binding->kind <= Kind::StorageBuffer) {
       buffers[writeCount] = describeBuffer(argument, commands, site);
       write.pBufferInfo = &buffers[writeCount];
     } else {

@@ -170,6 +170,32 @@ TEST_F(Kernels, AccessOutsideABufferOrTextureHarmsNothing) {
   EXPECT_EQ(texelsOf<uint32_t>(neighbour), Words(16));
 }
 
+TEST_F(Kernels, ReadOnlyBuffersOfEveryWidthAreReadFromTheirOffset) {
+  constexpr size_t kWords = 96;
+  std::mt19937 random(1);
+  Words words(kWords + 32);
+  std::ranges::generate(words, std::ref(random));
+  const std::pair<std::string, size_t> types[] = {{"uchar", 1}, {"ushort2", 4},       {"uint", 4},
+                                                  {"uint2", 8}, {"packed_uint3", 12}, {"uint4", 16},
+                                                  {"ulong", 8}, {"ulong2", 16},       {"ulong4", 32}};
+  for (const auto& [type, size] : types) {
+    MTL::ComputePipelineState* copy =
+        kernel("using T = " + type +
+               "; kernel void run(device const T* in, device T* out, uint i [[thread_position_in_grid]]) "
+               "{ out[i] = in[i]; }");
+    for (const size_t offset : {size_t{0}, std::max<size_t>(size, 4), size_t{96}}) {
+      MTL::Buffer* out = zeros(kWords * 4);
+      compute(copy, [&](Compute* encoder) {
+        encoder->setBuffer(buffer(words), offset, 0);
+        encoder->setBuffer(out, 0, 1);
+        encoder->dispatchThreads({kWords * 4 / size, 1, 1}, {8, 1, 1});
+      });
+      EXPECT_EQ(valuesOf<uint32_t>(out), Words(std::from_range, std::span(words).subspan(offset / 4, kWords)))
+          << type << " at " << offset;
+    }
+  }
+}
+
 TEST_F(Kernels, AccessOutsideAnArrayHarmsNothing) {
   if (!isOnCpu()) GTEST_SKIP() << "needs the CPU device";
   const std::vector<int> indices = {-1, -300'000, 64, 100, 100'000, 1 << 20, 1 << 28, INT_MAX - 1};
@@ -400,14 +426,22 @@ TEST_F(Buffers, TheLastWordOfAVeryLongOneIsReached) {
   const size_t length = std::min<size_t>(device->maxBufferLength(), 2047 << 20);
   MTL::Buffer* huge = zeros(length, MTL::ResourceStorageModePrivate);
   MTL::Buffer* last = zeros(4);
+  const uint32_t at = length / 4 - 1;
   compute(kernel("kernel void run(device uint* out, constant uint& at) { out[at] += 42; }"), [&](Compute* encoder) {
-    const uint32_t at = length / 4 - 1;
     encoder->setBuffer(huge, 0, 0);
     encoder->setBytes(&at, 4, 1);
     encoder->dispatchThreads(kOne, kOne);
   });
   blit([&](Blit* encoder) { encoder->copyFromBuffer(huge, length - 4, last, 0, 4); });
   EXPECT_EQ(valuesOf<uint32_t>(last), Words{42});
+  compute(kernel("kernel void run(device const uint* in, constant uint& at, device uint& out) { out += in[at]; }"),
+          [&](Compute* encoder) {
+            encoder->setBuffer(huge, 0, 0);
+            encoder->setBytes(&at, 4, 1);
+            encoder->setBuffer(last, 0, 2);
+            encoder->dispatchThreads(kOne, kOne);
+          });
+  EXPECT_EQ(valuesOf<uint32_t>(last), Words{84});
 }
 
 TEST_F(Buffers, TheCallersPagesAreUsedInPlace) {

@@ -189,6 +189,7 @@ GpuBuffer::GpuBuffer(Allocator& allocator, uint64_t length, MemoryKind kind, voi
                                          VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                                          VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
                                          VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                                         VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
                                          (allocator.hasAddresses() ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0U)};
   VkDevice device = allocator.device();
   GNOMON_VK(vkCreateBuffer, device, &info, nullptr, buffer_.receive(device));

@@ -16,11 +16,10 @@ OwnedQueryPool createQueryPool(VkDevice device, VkQueryType type, uint32_t count
 OwnedDescriptorPool createDescriptorPool(VkDevice device) {
   constexpr uint32_t kSets = 64;
   constexpr uint32_t kOfEachType = 1024;
-  constexpr VkDescriptorPoolSize kSizes[] = {{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, kOfEachType},
-                                             {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kOfEachType},
-                                             {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, kOfEachType},
-                                             {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, kOfEachType},
-                                             {VK_DESCRIPTOR_TYPE_SAMPLER, kOfEachType}};
+  constexpr VkDescriptorPoolSize kSizes[] = {
+      {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, kOfEachType},       {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kOfEachType},
+      {VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, kOfEachType}, {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, kOfEachType},
+      {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, kOfEachType},        {VK_DESCRIPTOR_TYPE_SAMPLER, kOfEachType}};
   const VkDescriptorPoolCreateInfo info{
       VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, kSets, std::size(kSizes), kSizes};
   OwnedDescriptorPool pool;
@@ -34,7 +33,8 @@ Recorder::Recorder(const Adapter& adapter, Allocator& allocator)
     : allocator_(allocator),
       device_(allocator.device()),
       scratchAlignment_(std::max({adapter.limits.minUniformBufferOffsetAlignment,
-                                  adapter.limits.minStorageBufferOffsetAlignment, GpuBuffer::kPadding})) {
+                                  adapter.limits.minStorageBufferOffsetAlignment, GpuBuffer::kPadding})),
+      mostViewBytes_(adapter.limits.maxTexelBufferElements * sizeof(uint32_t[4])) {
   const VkCommandPoolCreateInfo info{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
                                      VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, adapter.queueFamily};
   GNOMON_VK(vkCreateCommandPool, device_, &info, nullptr, pool_.receive(device_));
@@ -108,6 +108,17 @@ VkDescriptorSet Recorder::allocateSet(VkDescriptorSetLayout layout) {
   }
 }
 
+VkBufferView Recorder::texelView(const VkDescriptorBufferInfo& range) {
+  if (!range.buffer) return nullptr;
+  const VkBufferViewCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+                                    .buffer = range.buffer,
+                                    .format = VK_FORMAT_R32G32B32A32_UINT,
+                                    .offset = range.offset,
+                                    .range = std::min(range.range, mostViewBytes_)};
+  GNOMON_VK(vkCreateBufferView, device_, &info, nullptr, views_.emplace_back().receive(device_));
+  return views_.back();
+}
+
 Recorder::Query Recorder::allocateOcclusionQuery() {
   constexpr uint32_t kPerPool = 256;
   if (occlusionQueriesUsed_ == occlusionPools_.size() * kPerPool) {
@@ -149,6 +160,7 @@ void Recorder::reset() {
   prologue_ = current_ = nullptr;
   scratchUsed_ = kChunkSize;
   ended_.clear();
+  views_.clear();
   kept_.clear();
   appended_.clear();
 }

@@ -46,6 +46,8 @@ class Recorder {
     return {chunk_.buffer, offset, chunk_.mapped + offset};
   }
   VkDescriptorSet allocateSet(VkDescriptorSetLayout layout);
+  // Of four words to a texel, until reset(). Null for a null buffer.
+  VkBufferView texelView(const VkDescriptorBufferInfo& range);
   Query allocateOcclusionQuery();
   // Record the device's clock around everything else. The ticks can be read once the commands are done.
   void startTiming();
@@ -79,6 +81,8 @@ class Recorder {
 
   std::vector<OwnedDescriptorPool> descriptorPools_;
   size_t descriptorPoolsFull_ = 0;
+  uint64_t mostViewBytes_;
+  std::vector<Owned<VkBufferView, vkDestroyBufferView>> views_;
   std::vector<OwnedQueryPool> occlusionPools_;
   uint32_t occlusionQueriesUsed_ = 0;
   OwnedQueryPool timestamps_;

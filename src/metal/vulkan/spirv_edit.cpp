@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <optional>
+#include <ranges>
 #include <set>
 #include <span>
 #include <spirv/unified1/spirv.hpp>
@@ -63,7 +64,7 @@ class Rewriter {
     return operands[1];
   }
 
-  // `edit` sees each instruction before it is copied. It may change the operands, and append what must precede them.
+  // `edit` sees each instruction before it is copied. It may change it, and append what must precede it.
   template <class Edit>
   void run(const Edit& edit) {
     forEachInstruction(code_, [&](uint32_t op, Operands view) {
@@ -126,6 +127,61 @@ class AddressLookup {
 bool isUnsigned(uint32_t op, const std::vector<uint32_t>& operands, uint32_t bits) {
   return op == spv::OpTypeInt && operands.at(1) == bits && operands.at(2) == 0;
 }
+
+// The types and constants that read a storage buffer's elements from a view of it with four words to a texel.
+class TexelFetcher {
+ public:
+  // Notes a type that the module declares.
+  void see(uint32_t op, const std::vector<uint32_t>& operands) {
+    if (isUnsigned(op, operands, 32)) wordTypes_[1] = operands[0];
+    if (op == spv::OpTypeInt && operands.at(1) >= 32) wordCounts_[operands[0]] = operands[1] / 32;
+    if (op != spv::OpTypeVector) return;
+    if (operands.at(1) == wordTypes_[1]) wordTypes_.at(operands.at(2)) = operands[0];
+    const uint32_t count = wordCounts_[operands[1]] * operands.at(2);
+    if (count <= kTexelWords) wordCounts_[operands[0]] = count;
+  }
+
+  // Call after the module's own types. Returns the type of a view's variable.
+  uint32_t declare(Rewriter& rewriter) {
+    if (wordTypes_[1] == 0) wordTypes_[1] = rewriter.addType(spv::OpTypeInt, {32, 0});
+    for (uint32_t n = 0; n <= kTexelWords; ++n) {
+      if (n > 1 && wordTypes_[n] == 0) wordTypes_[n] = rewriter.addType(spv::OpTypeVector, {wordTypes_[1], n});
+      numbers_[n] = rewriter.addValue(spv::OpConstant, wordTypes_[1], {n});
+    }
+    image_ = rewriter.addType(spv::OpTypeImage, {wordTypes_[1], spv::DimBuffer, 0, 0, 0, 1, spv::ImageFormatUnknown});
+    return rewriter.addType(spv::OpTypePointer, {spv::StorageClassUniformConstant, image_});
+  }
+
+  bool canFetch(uint32_t type) { return wordCounts_[type] != 0; }
+
+  uint32_t fetch(Rewriter& rewriter, uint32_t type, uint32_t view, uint32_t index) {
+    const auto apply = [&](spv::Op op, uint32_t left, uint32_t right) {
+      return rewriter.addValue(op, wordTypes_[1], {left, right});
+    };
+    const uint32_t count = wordCounts_[type];
+    const uint32_t stride = std::bit_ceil(count);
+    const uint32_t perTexel = numbers_[kTexelWords / stride];
+    const uint32_t texel =
+        rewriter.addValue(spv::OpImageFetch, wordTypes_[kTexelWords],
+                          {rewriter.addValue(spv::OpLoad, image_, {view}), apply(spv::OpUDiv, index, perTexel)});
+    const uint32_t first = apply(spv::OpIMul, apply(spv::OpUMod, index, perTexel), numbers_[stride]);
+    std::vector<uint32_t> words(count);
+    for (uint32_t i = 0; i < count; ++i) {
+      words[i] = apply(spv::OpVectorExtractDynamic, texel, apply(spv::OpIAdd, first, numbers_[i]));
+    }
+    const uint32_t bits =
+        count == 1 ? words[0] : rewriter.addValue(spv::OpCompositeConstruct, wordTypes_[count], words);
+    return type == wordTypes_[count] ? bits : rewriter.addValue(spv::OpBitcast, type, {bits});
+  }
+
+ private:
+  static constexpr uint32_t kTexelWords = 4;
+
+  std::map<uint32_t, uint32_t> wordCounts_;  // By integer type. Zero unless it is whole words, and fits a texel.
+  std::array<uint32_t, kTexelWords + 1> wordTypes_{};  // By count.
+  std::array<uint32_t, kTexelWords + 1> numbers_{};
+  uint32_t image_ = 0;
+};
 
 }  // namespace
 
@@ -223,6 +279,46 @@ void hoistUniformLoads(Spirv& code) {
   });
   code = std::move(before);
   for (const Spirv* part : {&hoisted, &after}) code.append_range(*part);
+}
+
+void loadThroughTexels(Spirv& code, const Renumbering& viewBindings) {
+  Rewriter rewriter(code);
+  std::map<uint32_t, uint32_t> views;  // By the buffer's binding.
+  for (const auto [binding, view] : viewBindings) views[binding] = rewriter.newId();
+  std::map<uint32_t, uint32_t> viewOf;                         // By variable.
+  std::map<uint32_t, std::pair<uint32_t, uint32_t>> elements;  // By pointer: the view, and the index.
+  TexelFetcher fetcher;
+  std::set<uint32_t> seen;
+
+  rewriter.run([&](uint32_t& op, std::vector<uint32_t>& operands) {
+    const bool isFirst = seen.insert(op).second;
+    if (op == spv::OpCapability && isFirst) rewriter.append(op, {spv::CapabilitySampledBuffer});
+    if (op == spv::OpEntryPoint) operands.append_range(std::views::values(views));
+    for (const auto [binding, view] : views) {
+      if (op != spv::OpDecorate || !isFirst) break;
+      rewriter.append(op, {view, spv::DecorationDescriptorSet, 0});
+      rewriter.append(op, {view, spv::DecorationBinding, viewBindings.at(binding)});
+    }
+    if (isDecoration(op, operands, spv::DecorationBinding) && views.contains(operands[2])) {
+      viewOf[operands[0]] = views[operands[2]];
+    }
+    if (op == spv::OpDecorate && operands.at(1) == spv::DecorationVolatile) viewOf.erase(operands[0]);
+    fetcher.see(op, operands);
+    if (op == spv::OpFunction && isFirst) {
+      const uint32_t pointer = fetcher.declare(rewriter);
+      for (const uint32_t view : std::views::values(views)) {
+        rewriter.append(spv::OpVariable, {pointer, view, spv::StorageClassUniformConstant});
+      }
+    }
+    if (op == spv::OpAccessChain && operands.size() == 5 && viewOf.contains(operands[2])) {
+      elements[operands[1]] = {viewOf[operands[2]], operands[4]};
+    }
+    if (op == spv::OpLoad && elements.contains(operands.at(2)) && fetcher.canFetch(operands[0])) {
+      const auto [view, index] = elements[operands[2]];
+      operands = {operands[0], operands[1], fetcher.fetch(rewriter, operands[0], view, index)};
+      op = spv::OpCopyObject;
+    }
+  });
 }
 
 void confineResourceIndices(Spirv& code) {

@@ -24,6 +24,10 @@ void confineAddresses(Spirv& code, uint64_t table);
 // loads them once for each lane.
 void hoistUniformLoads(Spirv& code);
 
+// Reads read-only storage buffers through RGBA32Uint texel buffers, whose bindings are given by the buffers' own.
+// Mesa 22's lavapipe stalls for each lane and word of a storage buffer, but fetches texels for all lanes at once.
+void loadThroughTexels(Spirv& code, const Renumbering& viewBindings);
+
 // Wraps every index into the ResourceTable around the table's size.
 void confineResourceIndices(Spirv& code);
 
