@@ -294,10 +294,11 @@ void loadThroughTexels(Spirv& code, const Renumbering& viewBindings) {
     const bool isFirst = seen.insert(op).second;
     if (op == spv::OpCapability && isFirst) rewriter.append(op, {spv::CapabilitySampledBuffer});
     if (op == spv::OpEntryPoint) operands.append_range(std::views::values(views));
-    for (const auto [binding, view] : views) {
-      if (op != spv::OpDecorate || !isFirst) break;
-      rewriter.append(op, {view, spv::DecorationDescriptorSet, 0});
-      rewriter.append(op, {view, spv::DecorationBinding, viewBindings.at(binding)});
+    if (op == spv::OpDecorate && isFirst) {
+      for (const auto [binding, view] : views) {
+        rewriter.append(op, {view, spv::DecorationDescriptorSet, 0});
+        rewriter.append(op, {view, spv::DecorationBinding, viewBindings.at(binding)});
+      }
     }
     if (isDecoration(op, operands, spv::DecorationBinding) && views.contains(operands[2])) {
       viewOf[operands[0]] = views[operands[2]];
