@@ -4,12 +4,6 @@ project(Gnomon VERSION 0.1.0 DESCRIPTION "Shadow renderer, Metal on Vulkan and M
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22)
   message(FATAL_ERROR "Gnomon needs Clang 22, for blocks and ext_vector_type: run `cmake --preset default --fresh`.")
 endif()
-try_compile(has_standard_library SOURCE_FROM_CONTENT release.cpp
-            "#include <version>\nstatic_assert(_GLIBCXX_RELEASE >= 16);\nint main() {}" NO_CACHE)
-if(NOT has_standard_library)
-  message(FATAL_ERROR "Gnomon needs GCC 16's libstdc++, and Clang finds an older one. Set CXXFLAGS to "
-                      "--gcc-install-dir=<the folder of `g++ -print-libgcc-file-name`>, and run `cmake --preset default --fresh`.")
-endif()
 
 set(GNOMON_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 option(BUILD_TESTING "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})

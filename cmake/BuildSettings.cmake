@@ -16,6 +16,17 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
 
+# The standard library is that of `g++`. Clang and clang-tidy look only under /usr, where Debian's older one is.
+execute_process(COMMAND g++ -dumpversion OUTPUT_VARIABLE gcc_version OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(NOT gcc_version VERSION_GREATER_EQUAL 16)
+  message(FATAL_ERROR "Gnomon needs GCC 16's standard library: put its `g++` first on the PATH.")
+endif()
+execute_process(COMMAND g++ -print-libgcc-file-name OUTPUT_VARIABLE libgcc COMMAND_ERROR_IS_FATAL ANY)
+cmake_path(GET libgcc PARENT_PATH gcc_folder)
+cmake_path(NORMAL_PATH gcc_folder)
+add_compile_options(--gcc-install-dir=${gcc_folder})
+add_link_options(--gcc-install-dir=${gcc_folder})
+
 # -Wpsabi only notes that 32-byte simd vectors pass through memory without AVX.
 add_compile_options(-Wall -Wextra -Wno-psabi -Wno-missing-designated-field-initializers)
 add_link_options(LINKER:--as-needed)
