@@ -52,7 +52,8 @@ struct matrix {
     FOR_EACH(C, columns[i] = __column(other[i]))
   }
 
-  friend constexpr __column operator*(const matrix& m, vec<T, C> v) {
+  friend constexpr __column operator*(const matrix& stored, vec<T, C> v) {
+    const matrix m = stored;  // A CPU overlaps loads that stand together.
     __column sum = m[0] * v[0] + m[1] * v[1];
     if constexpr (C > 2) sum += m[2] * v[2];
     if constexpr (C > 3) sum += m[3] * v[3];
