@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cfloat>
+#include <ranges>
 
 #include "image/parallel.h"
 #include "scene/math.h"
@@ -14,6 +15,8 @@ namespace {
 
 constexpr size_t kFewestSimplifiedTriangles = 2 * gpu::kClusterSize;
 constexpr size_t kFewestParallelTriangles = 1 << 15;
+// Of the sum of its terms' sizes. A volume below this may be rounding.
+constexpr double kLeastVolumeShare = 1e-5;
 
 using Triangle = std::array<uint32_t, 3>;
 
@@ -152,7 +155,31 @@ bool isClosed(const Mesh& mesh) {
     volume += share;
     unsignedVolume += std::abs(share);
   }
-  return openEdges == 0 && volume > 1e-5 * unsignedVolume;
+  return openEdges == 0 && volume > kLeastVolumeShare * unsignedVolume;
+}
+
+bool everyShellFacesOut(const Mesh& mesh) {
+  std::vector<uint32_t> welded(mesh.indices.size());
+  meshopt_generateShadowIndexBuffer(welded.data(), mesh.indices.data(), welded.size(), mesh.positions.data(),
+                                    mesh.positions.size(), sizeof(Float3), sizeof(Float3));
+  std::vector parents(std::from_range, std::views::iota(0U, static_cast<uint32_t>(mesh.positions.size())));
+  const auto shellOf = [&](uint32_t vertex) {
+    while (parents[vertex] != vertex) vertex = parents[vertex] = parents[parents[vertex]];
+    return vertex;
+  };
+  for (const auto& [a, b, c] : trianglesOf(welded)) {
+    const uint32_t shell = shellOf(a);
+    parents[shellOf(b)] = shell;
+    parents[shellOf(c)] = shell;
+  }
+  std::vector<double> volumes(parents.size());
+  for (const Triangle& triangle : trianglesOf(welded)) {
+    const uint32_t shell = shellOf(triangle[0]);
+    const auto [a, b, c] = cornersOf(mesh.positions, triangle);
+    const double share = simd::dot(a - toSimd(mesh.positions[shell]), simd::cross(b - a, c - a));
+    volumes[shell] += share - kLeastVolumeShare * std::abs(share);
+  }
+  return std::ranges::all_of(volumes, [](double volume) { return volume >= 0; });
 }
 
 Curvature curvatureOf(const Mesh& mesh) {

@@ -98,7 +98,10 @@ Geometry::Geometry(const Gpu& gpu, const Scene& scene, const Materials& material
     info.material = mesh.material;
     info.use = materials.use(mesh.material);
     if (mesh.normals.empty()) info.use.flags |= gpu::kFlatShaded;
-    if ((info.use.flags & gpu::kMasked) == 0 && isClosed(mesh)) info.use.flags |= gpu::kClosed;
+    if ((info.use.flags & gpu::kMasked) == 0 && isClosed(mesh)) {
+      info.use.flags |= gpu::kClosed;
+      if (!mesh.deforms && everyShellFacesOut(mesh)) info.use.flags |= gpu::kSolid;
+    }
     if (mesh.topology != Topology::Triangles) info.use.flags |= gpu::kSkipsCamera | gpu::kSkipsShadows;
     const bool repeated = info.instanceCount >= kFewestSimplifiedInstances &&
                           mesh.indices.size() / 3 * info.instanceCount > kFewestSimplifiedTriangles;

@@ -104,6 +104,58 @@ TEST_P(Shadows, BackFacesNeedNoBiasOnClosedMeshesAndKeepTheShadowsOfCards) {
   EXPECT_LT(withCard.leakPercent(), 2);
 }
 
+// Maps leave out the back faces of solids. In these scenes, only back faces stand between the light and the ground.
+class BackFaces : public Shadows {
+ protected:
+  void SetUp() override {
+    Shadows::SetUp();
+    b.ground(24);
+    b.look({0, 6, 10}, {0, 0, 0});
+  }
+  void expectShadowsOfRays() {
+    const Score score = scoreShadows(trace(b.scene), renderer.render(b.scene.cameras[0], settings));
+    EXPECT_GT(score.shadowed, 10000);
+    EXPECT_LT(score.falseShadowPercent(), 0.1);
+    EXPECT_LT(score.leakPercent(), 2);
+  }
+  static void turnInsideOut(Mesh& mesh) {
+    for (Float3& position : mesh.positions) position[0] = -position[0];
+  }
+
+  SceneBuilder b;
+};
+RUN_ON_EACH_PATH(BackFaces);
+
+TEST_P(BackFaces, KeepALightInsideASolid) {
+  b.box({0, 3, 0}, {2, 2, 2});
+  b.light(pointLight({0.2, 3, 0.1}));
+  renderer.setScene(b.scene);
+  expectShadowsOfRays();
+}
+
+TEST_P(BackFaces, CastWhereAPartOfAClosedMeshIsInsideOut) {
+  Mesh room = boxMesh();
+  turnInsideOut(room);
+  Mesh both;
+  appendMesh(both, room, placement(Vec3(0), Vec3(6)));
+  appendMesh(both, boxMesh(), placement({0, 0, -12}, Vec3(8)));
+  b.place(b.addMesh(both), Mat4(1));
+  b.light(sunLight(60, 40));
+  renderer.setScene(b.scene);
+  expectShadowsOfRays();
+}
+
+TEST_P(BackFaces, CastAfterAMeshDeformsInsideOut) {
+  const uint32_t room = b.addMesh(boxMesh());
+  b.scene.meshes[room].deforms = true;
+  b.place(room, placement(Vec3(0), Vec3(6)));
+  b.light(sunLight(60, 40));
+  renderer.setScene(b.scene);
+  turnInsideOut(b.scene.meshes[room]);
+  renderer.updateScene(b.scene);
+  expectShadowsOfRays();
+}
+
 TEST_P(Shadows, EveryModeGivesRightShadowsFromEveryKindOfLight) {
   using enum ShadowFilter;
   const ShadowSettings modes[] = {

@@ -38,7 +38,16 @@ static void push(device WorkList& list, device ClusterItem* items, uint capacity
 
 // The part of a run that starts after `skipped` triangles.
 static ClusterItem partOf(ClusterItem run, uint skipped, uint size) {
-  return {run.instance, run.view, run.firstTriangle + skipped, min(run.triangleCount - skipped, size)};
+  return {run.instance, run.view, run.firstTriangle + skipped, min(run.triangleCount - skipped, size),
+          run.skippedWinding};
+}
+
+static int skippedWinding(constant Frame& frame, uint flags, ClipMatrix clip, Box bounds) {
+  const int back = (flags & kMirrored) != 0 ? -1 : 1;
+  if (!kToShadowMap) return (flags & kDoubleSided) != 0 ? 0 : back;
+  if (frame.shadows.backFaces != 0) return (flags & kClosed) != 0 ? -back : 0;
+  // A solid that reaches the near plane may hold the light.
+  return (flags & kSolid) != 0 && least(clip.w - clip.z, bounds) >= 0 ? back : 0;
 }
 
 // Shadow maps get their large casters first. Roofs and walls then hide much of the rest before it is set up.
@@ -73,7 +82,8 @@ kernel void cullInstances(Geometry geometry, RasterTarget target, RasterLists li
     const ClipMatrix clip = meshToClip(target.views[view], instance);
     if (touchesWantedPage(target, view, clip, mesh.bounds)) {
       device const Lod& lod = mesh.lods[chooseLod(mesh, clip, target.views[view].texelSize, instance.largestScale)];
-      const ClusterItem run = {item.x, view, lod.firstTriangle, lod.triangleCount};
+      const ClusterItem run = {item.x, view, lod.firstTriangle, lod.triangleCount,
+                               skippedWinding(target.frame, instance.flags, clip, mesh.bounds)};
       if (lod.triangleCount <= 4 * kClusterSize) {
         for (uint skipped = 0; skipped < run.triangleCount; skipped += kClusterSize)
           listCluster(geometry, target, lists, partOf(run, skipped, kClusterSize), clip);

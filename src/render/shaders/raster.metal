@@ -151,9 +151,9 @@ static Corner cut(Corner inside, Corner outside, float2 band, uint plane) {
 
 // Cuts a triangle that crosses the near plane or the guard band.
 static void clipTriangle(thread const RasterTarget& target, thread const RasterLists& lists,
-                         device const InstanceRecord& instance, uint view, uint triangle,
+                         device const InstanceRecord& instance, ClusterItem cluster, uint triangle,
                          thread const Corners& corners) {
-  const float2 band = guardBandOf(target.views[view]);
+  const float2 band = guardBandOf(target.views[cluster.view]);
   const uint planes = 5;
   const uint mostCorners = 3 + planes;
   Corner polygons[2 * mostCorners];
@@ -181,9 +181,9 @@ static void clipTriangle(thread const RasterTarget& target, thread const RasterL
   for (uint i = 2; i < count; ++i) {
     const Corners piece = {polygons[first], polygons[first + i - 1], polygons[first + i]};
     TriangleRecord record;
-    const PixelRect rect = setUp(target, instance, view, triangle, piece, record);
+    const PixelRect rect = setUp(target, instance, cluster, triangle, piece, record);
     const uint index = rect.isEmpty() ? uint(kNone) : storeRecord(target, lists, record);
-    if (index != kNone) deferLarge(target, lists, view, index, rect);
+    if (index != kNone) deferLarge(target, lists, cluster.view, index, rect);
   }
 }
 
@@ -208,12 +208,12 @@ kernel void setUpTriangles(Geometry geometry, RasterTarget target, RasterLists l
   if (needsClipping(a, band) || needsClipping(b, band) || needsClipping(c, band)) {
     const bool outside = any(max3(guardDistances(a, band), guardDistances(b, band), guardDistances(c, band)) < 0.0) ||
                          max3(nearDistance(a), nearDistance(b), nearDistance(c)) < 0;
-    if (!outside) clipTriangle(target, lists, geometry.instances[cluster.instance], cluster.view, triangle, corners);
+    if (!outside) clipTriangle(target, lists, geometry.instances[cluster.instance], cluster, triangle, corners);
     return;
   }
 
   TriangleRecord record;
-  const PixelRect rect = setUp(target, geometry.instances[cluster.instance], cluster.view, triangle, corners, record);
+  const PixelRect rect = setUp(target, geometry.instances[cluster.instance], cluster, triangle, corners, record);
   const PageTable table = pageTableOf(target, cluster.view, record.outline.nearest);
   if (rect.isEmpty() || !touchesWantedCorner(target, table, rect)) return;
   const PixelRect whole = pixelBounds(record.outline);

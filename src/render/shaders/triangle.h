@@ -61,16 +61,10 @@ inline PixelRect pixelBounds(thread const Outline& outline) {
           max3(outline.a, outline.b, outline.c) >> kSubpixelShift};
 }
 
-inline bool keepsSide(constant Frame& frame, uint flags, bool clockwise) {
-  const bool front = clockwise == ((flags & kMirrored) != 0);
-  if (kToShadowMap) return !(front && (flags & kClosed) != 0 && frame.shadows.backFaces != 0);
-  return front || (flags & kDoubleSided) != 0;
-}
-
 // Returns the wanted pixels that the triangle may cover. The record is usable when there are any.
-inline PixelRect setUp(thread const RasterTarget& target, device const InstanceRecord& instance, uint view,
+inline PixelRect setUp(thread const RasterTarget& target, device const InstanceRecord& instance, ClusterItem cluster,
                        uint triangle, thread const Corners& corners, thread TriangleRecord& record) {
-  const int2 viewSize = target.views[view].size;
+  const int2 viewSize = target.views[cluster.view].size;
   const int2 a = snap(corners.a.clip, viewSize);
   const int2 b = snap(corners.b.clip, viewSize);
   const int2 c = snap(corners.c.clip, viewSize);
@@ -99,8 +93,8 @@ inline PixelRect setUp(thread const RasterTarget& target, device const InstanceR
   const float4 towardsC = float4(corners.c.mask, 1) * inverseW.z - atA;
   record.mask = {atA, towardsB * fromB.x + towardsC * fromC.x, towardsB * fromB.y + towardsC * fromC.y};
 
-  PixelRect rect = pixelBounds(record.outline).within(wantedRect(target, view));
-  if (area == 0 || !keepsSide(target.frame, instance.flags, clockwise)) rect.to.x = rect.from.x - 1;
+  PixelRect rect = pixelBounds(record.outline).within(wantedRect(target, cluster.view));
+  if (area == 0 || cluster.skippedWinding == (clockwise ? 1 : -1)) rect.to.x = rect.from.x - 1;
   return rect;
 }
 

@@ -197,6 +197,7 @@ enum InstanceFlag : uint32_t {
   kSkipsShadows = 1 << 6,
   kUnlit = 1 << 7,
   kShadowCatcher = 1 << 8,
+  kSolid = 1 << 9,  // From outside, its front faces hide its back faces.
 };
 
 // Translations are sums of two floats, so that subtracting a view's origin loses nothing.
@@ -378,6 +379,7 @@ struct ViewMove {
 // One cluster, or a run of them, of one instance in one view.
 struct ClusterItem {
   uint32_t instance, view, firstTriangle, triangleCount;
+  int32_t skippedWinding;  // 1 skips clockwise triangles, -1 the others, and 0 none.
 };
 
 // Some of the pages in the bounds of a large triangle.
