@@ -195,6 +195,11 @@ inline float depthAt(thread const ShadowMaps& maps, thread const MapLevel& level
 // Soft shadows read each level out to this many texels, and coarser levels for what lies farther.
 constant float kSoftReach = 16;
 
+// How many levels up a distance comes within reach. That is a logarithm rounded up, which a float's exponent holds.
+inline uint levelsToReach(float texels) {
+  return (as_type<uint>(max(texels / kSoftReach, 1.0)) - as_type<uint>(1.0) + 0x7FFFFF) >> 23;
+}
+
 // A caster right at a point light would hide any angle, so look no nearer to it than a quarter of the way.
 inline float widestPossiblePenumbra(constant LightRecord& light, thread const MapPoint& point) {
   return light.spread * (isSun(light) ? 1 - point.depth : 3 * point.depth);
@@ -208,6 +213,5 @@ inline float diskStretch(constant LightRecord& light, thread const MapPoint& poi
 // How many levels above its own a receiver needs, to see every caster that can hide part of the light.
 inline uint softLevelCount(constant LightRecord& light, thread const MapPoint& point, uint level, float scale) {
   const float texels = widestPossiblePenumbra(light, point) * diskStretch(light, point) * scale;
-  const uint wanted = uint(min(ceil(log2(max(texels / kSoftReach, 1.0))), float(kMostSoftLevels)));
-  return min(wanted, light.levelCount - 1 - level);
+  return min3(levelsToReach(texels), uint(kMostSoftLevels), light.levelCount - 1 - level);
 }

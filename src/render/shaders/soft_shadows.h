@@ -17,15 +17,16 @@ struct SoftSearch {
 };
 
 inline float2 stretched(thread const SoftSearch& search, float2 offset) {
-  return offset + search.outward * dot(offset, search.outward);
+  return kAnyLights ? offset + search.outward * dot(offset, search.outward) : offset;
 }
 
 // How far the caster at this offset is above the receiver, as the radius of its penumbra. Zero when there is none.
 inline float penumbraAt(constant Frame& frame, thread const ShadowMaps& maps, thread const Receiver& receiver,
                         thread const SoftSearch& search, float2 direction, float radius) {
-  const float2 offset = stretched(search, direction * radius);
-  const float texels = length(offset) * search.scale;
-  const uint coarser = min(uint(nearestInt(ceil(log2(max(texels / kSoftReach, 1.0))))), search.extraLevels);
+  const float2 heading = stretched(search, direction);
+  const float2 offset = heading * radius;
+  const float texels = (kAnyLights ? length(heading) : 1.0) * search.scale * radius;
+  const uint coarser = min(levelsToReach(texels), search.extraLevels);
   const MapLevel level = openLevel(maps.views, search.level + coarser, search.point);
   const float2 texel = floor(level.centre + offset * level.scale + 0.5);
   const Comparison plane = planeComparison(frame, receiver, search.point, level.scale);
@@ -39,11 +40,16 @@ inline float widestPenumbra(constant Frame& frame, thread const ShadowMaps& maps
                             thread const SoftSearch& search, float reach, float noise) {
   const uint taps = 48;
   const float nearest = 0.5 / search.scale;
+  const float octaves = log2(reach / nearest);
+  float2 direction = unitCircle(2 * M_PI_F * noise);
+  const auto radiusOf = [&](uint tap) { return nearest * exp2(octaves * sqrt((tap + noise) * (1.0 / taps))); };
+  float next = radiusOf(0);
   float widest = 0;
-  for (uint i = 0; i < taps; ++i) {
-    const float radius = nearest * powr(reach / nearest, sqrt((i + noise) / taps));
-    const float penumbra =
-        penumbraAt(frame, maps, receiver, search, unitCircle(i * kGoldenAngle + 2 * M_PI_F * noise), radius);
+  for (uint i = 0; i < taps; ++i, direction = rotated(direction, unitCircle(kGoldenAngle))) {
+    // A tap ahead, so that a CPU works on it while it waits for this one's texel.
+    const float radius = next;
+    next = radiusOf(i + 1);
+    const float penumbra = penumbraAt(frame, maps, receiver, search, direction, radius);
     if (penumbra * 1.2 >= radius) widest = max(widest, penumbra);
   }
   return min(widest, reach);
@@ -101,10 +107,10 @@ inline float softVisibility(constant Frame& frame, thread const ShadowMaps& maps
 
   const uint spokes = 13;
   float hidden = 0;
-  for (uint i = 0; i < spokes; ++i) {
+  float2 direction = unitCircle(2 * M_PI_F * noise / spokes);
+  for (uint i = 0; i < spokes; ++i, direction = rotated(direction, unitCircle(2 * M_PI_F / spokes))) {
     const float jitter = fract(i * (5.0 / spokes) + noise);
-    hidden +=
-        hiddenAlongSpoke(frame, maps, receiver, search, unitCircle(2 * M_PI_F * (i + noise) / spokes), widest, jitter);
+    hidden += hiddenAlongSpoke(frame, maps, receiver, search, direction, widest, jitter);
   }
   return mix(sharp, 1 - hidden / spokes, softness);
 }
