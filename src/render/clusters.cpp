@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cfloat>
+#include <numeric>
 #include <ranges>
 
 #include "image/parallel.h"
@@ -103,6 +104,31 @@ uint64_t hashOf(simd_float3 position) {
   return mixBits(mixBits(bits(position.x) << 32 | bits(position.y)) + bits(position.z));
 }
 
+// Whether the triangles around each vertex form one closed fan. Two parts that touch at a vertex make two.
+bool isManifold(std::span<const Triangle> triangles, size_t vertexCount) {
+  using Edge = std::pair<uint32_t, uint32_t>;
+  std::vector<uint32_t> starts(vertexCount + 1);
+  for (const uint32_t vertex : std::views::join(triangles)) ++starts[vertex];
+  std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
+  std::vector<Edge> rims(starts.back());
+  for (const auto& [a, b, c] : triangles) {
+    rims[--starts[a]] = {b, c};
+    rims[--starts[b]] = {c, a};
+    rims[--starts[c]] = {a, b};
+  }
+  for (const auto [first, end] : std::views::pairwise(starts)) {
+    const std::span<Edge> rim(rims.data() + first, end - first);
+    std::ranges::sort(rim, {}, &Edge::first);
+    auto edge = rim.begin();
+    for (size_t step = 1; step <= rim.size(); ++step) {
+      const uint32_t next = edge->second;
+      edge = std::ranges::lower_bound(rim, next, {}, &Edge::first);
+      if (edge == rim.end() || edge->first != next || (edge == rim.begin()) != (step == rim.size())) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 ClusteredMesh buildClusters(const Mesh& mesh, bool simplify) {
@@ -158,22 +184,25 @@ bool isClosed(const Mesh& mesh) {
   return openEdges == 0 && volume > kLeastVolumeShare * unsignedVolume;
 }
 
-bool everyShellFacesOut(const Mesh& mesh) {
-  std::vector<uint32_t> welded(mesh.indices.size());
-  meshopt_generateShadowIndexBuffer(welded.data(), mesh.indices.data(), welded.size(), mesh.positions.data(),
+bool isSolid(const Mesh& mesh) {
+  std::vector<Triangle> welded(mesh.indices.size() / 3);
+  meshopt_generateShadowIndexBuffer(welded[0].data(), mesh.indices.data(), 3 * welded.size(), mesh.positions.data(),
                                     mesh.positions.size(), sizeof(Float3), sizeof(Float3));
+  std::erase_if(welded, [](const Triangle& t) { return t[0] == t[1] || t[1] == t[2] || t[2] == t[0]; });
+  if (!isManifold(welded, mesh.positions.size())) return false;
+
   std::vector parents(std::from_range, std::views::iota(0U, static_cast<uint32_t>(mesh.positions.size())));
   const auto shellOf = [&](uint32_t vertex) {
     while (parents[vertex] != vertex) vertex = parents[vertex] = parents[parents[vertex]];
     return vertex;
   };
-  for (const auto& [a, b, c] : trianglesOf(welded)) {
+  for (const auto& [a, b, c] : welded) {
     const uint32_t shell = shellOf(a);
     parents[shellOf(b)] = shell;
     parents[shellOf(c)] = shell;
   }
   std::vector<double> volumes(parents.size());
-  for (const Triangle& triangle : trianglesOf(welded)) {
+  for (const Triangle& triangle : welded) {
     const uint32_t shell = shellOf(triangle[0]);
     const auto [a, b, c] = cornersOf(mesh.positions, triangle);
     const double share = simd::dot(a - toSimd(mesh.positions[shell]), simd::cross(b - a, c - a));

@@ -25,8 +25,8 @@ gpu::ClusterBounds clusterBoundsOf(const Mesh& mesh, std::span<const uint32_t> i
 // Whether the triangles enclose a volume and face out of it. Vertices at one position count as one.
 bool isClosed(const Mesh& mesh);
 
-// Whether each connected part of a closed mesh encloses a volume and faces out of it.
-bool everyShellFacesOut(const Mesh& mesh);
+// Whether a closed mesh consists of separate shells, which each enclose a volume and face out of it.
+bool isSolid(const Mesh& mesh);
 
 // Means over the surface.
 struct Curvature {

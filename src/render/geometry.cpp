@@ -100,7 +100,7 @@ Geometry::Geometry(const Gpu& gpu, const Scene& scene, const Materials& material
     if (mesh.normals.empty()) info.use.flags |= gpu::kFlatShaded;
     if ((info.use.flags & gpu::kMasked) == 0 && isClosed(mesh)) {
       info.use.flags |= gpu::kClosed;
-      if (!mesh.deforms && everyShellFacesOut(mesh)) info.use.flags |= gpu::kSolid;
+      if (!mesh.deforms && isSolid(mesh)) info.use.flags |= gpu::kSolid;
     }
     if (mesh.topology != Topology::Triangles) info.use.flags |= gpu::kSkipsCamera | gpu::kSkipsShadows;
     const bool repeated = info.instanceCount >= kFewestSimplifiedInstances &&

@@ -136,13 +136,19 @@ TEST_P(BackFaces, KeepALightInsideASolid) {
 TEST_P(BackFaces, CastWhereAPartOfAClosedMeshIsInsideOut) {
   Mesh room = boxMesh();
   turnInsideOut(room);
-  Mesh both;
-  appendMesh(both, room, placement(Vec3(0), Vec3(6)));
-  appendMesh(both, boxMesh(), placement({0, 0, -12}, Vec3(8)));
-  b.place(b.addMesh(both), Mat4(1));
+  b.place(b.addMesh(room), Mat4(1));
   b.light(sunLight(60, 40));
-  renderer.setScene(b.scene);
-  expectShadowsOfRays();
+  // The larger part lies apart from the room, then shares a corner with it, then an edge.
+  for (const Vec3& centre : {Vec3(0, 0, -12), Vec3(7, 7, -7), Vec3(7, 0, -7)}) {
+    SCOPED_TRACE(centre.x + centre.y);
+    Mesh& both = b.scene.meshes.back() = {};
+    appendMesh(both, room, placement(Vec3(0), Vec3(6)));
+    Mesh block = boxMesh();
+    for (Float3& corner : block.positions) corner[1] *= centre.y == 0 ? 0.75F : 1;
+    appendMesh(both, block, placement(centre, Vec3(8)));
+    renderer.setScene(b.scene);
+    expectShadowsOfRays();
+  }
 }
 
 TEST_P(BackFaces, CastAfterAMeshDeformsInsideOut) {
