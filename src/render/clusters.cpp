@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <bit>
 #include <cfloat>
-#include <numeric>
 #include <ranges>
 
 #include "image/parallel.h"
+#include "scene/fans.h"
 #include "scene/math.h"
 
 namespace gnomon::render {
@@ -104,20 +104,24 @@ uint64_t hashOf(simd_float3 position) {
   return mixBits(mixBits(bits(position.x) << 32 | bits(position.y)) + bits(position.z));
 }
 
-// Whether the triangles around each vertex form one closed fan. Two parts that touch at a vertex make two.
-bool isManifold(std::span<const Triangle> triangles, size_t vertexCount) {
+// The fans at a triangle's corners, starting from this one.
+Triangle fansFrom(const Mesh& mesh, const Fans& fans, uint32_t corner) {
+  const auto at = [&](uint32_t step) { return fans.fanOf(mesh.indices[corner - corner % 3 + (corner + step) % 3]); };
+  return {at(0), at(1), at(2)};
+}
+
+bool isCollapsed(const Triangle& t) { return t[0] == t[1] || t[1] == t[2] || t[2] == t[0]; }
+
+// Whether the triangles of each fan form one loop. Two parts that touch at a vertex make two.
+bool isManifold(const Mesh& mesh, const Fans& fans) {
   using Edge = std::pair<uint32_t, uint32_t>;
-  std::vector<uint32_t> starts(vertexCount + 1);
-  for (const uint32_t vertex : std::views::join(triangles)) ++starts[vertex];
-  std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
-  std::vector<Edge> rims(starts.back());
-  for (const auto& [a, b, c] : triangles) {
-    rims[--starts[a]] = {b, c};
-    rims[--starts[b]] = {c, a};
-    rims[--starts[c]] = {a, b};
-  }
-  for (const auto [first, end] : std::views::pairwise(starts)) {
-    const std::span<Edge> rim(rims.data() + first, end - first);
+  std::vector<Edge> rim;
+  for (size_t fan = 0; fan < fans.size(); ++fan) {
+    rim.clear();
+    for (const uint32_t corner : fans[fan]) {
+      const Triangle triangle = fansFrom(mesh, fans, corner);
+      if (!isCollapsed(triangle)) rim.emplace_back(triangle[1], triangle[2]);
+    }
     std::ranges::sort(rim, {}, &Edge::first);
     auto edge = rim.begin();
     for (size_t step = 1; step <= rim.size(); ++step) {
@@ -185,27 +189,27 @@ bool isClosed(const Mesh& mesh) {
 }
 
 bool isSolid(const Mesh& mesh) {
-  std::vector<Triangle> welded(mesh.indices.size() / 3);
-  meshopt_generateShadowIndexBuffer(welded[0].data(), mesh.indices.data(), 3 * welded.size(), mesh.positions.data(),
-                                    mesh.positions.size(), sizeof(Float3), sizeof(Float3));
-  std::erase_if(welded, [](const Triangle& t) { return t[0] == t[1] || t[1] == t[2] || t[2] == t[0]; });
-  if (!isManifold(welded, mesh.positions.size())) return false;
+  const Fans fans(mesh);
+  if (!isManifold(mesh, fans)) return false;
 
-  std::vector parents(std::from_range, std::views::iota(0U, static_cast<uint32_t>(mesh.positions.size())));
-  const auto shellOf = [&](uint32_t vertex) {
-    while (parents[vertex] != vertex) vertex = parents[vertex] = parents[parents[vertex]];
-    return vertex;
+  std::vector parents(std::from_range, std::views::iota(0U, static_cast<uint32_t>(fans.size())));
+  const auto shellOf = [&](uint32_t fan) {
+    while (parents[fan] != fan) fan = parents[fan] = parents[parents[fan]];
+    return fan;
   };
-  for (const auto& [a, b, c] : welded) {
-    const uint32_t shell = shellOf(a);
-    parents[shellOf(b)] = shell;
-    parents[shellOf(c)] = shell;
+  for (uint32_t corner = 0; corner < mesh.indices.size(); corner += 3) {
+    const Triangle triangle = fansFrom(mesh, fans, corner);
+    if (isCollapsed(triangle)) continue;
+    const uint32_t shell = shellOf(triangle[0]);
+    parents[shellOf(triangle[1])] = shell;
+    parents[shellOf(triangle[2])] = shell;
   }
   std::vector<double> volumes(parents.size());
-  for (const Triangle& triangle : welded) {
-    const uint32_t shell = shellOf(triangle[0]);
+  for (const Triangle& triangle : trianglesOf(mesh.indices)) {
+    const uint32_t shell = shellOf(fans.fanOf(triangle[0]));
+    const simd_float3 origin = toSimd(mesh.positions[mesh.indices[fans[shell][0]]]);
     const auto [a, b, c] = cornersOf(mesh.positions, triangle);
-    const double share = simd::dot(a - toSimd(mesh.positions[shell]), simd::cross(b - a, c - a));
+    const double share = simd::dot(a - origin, simd::cross(b - a, c - a));
     volumes[shell] += share - kLeastVolumeShare * std::abs(share);
   }
   return std::ranges::all_of(volumes, [](double volume) { return volume >= 0; });

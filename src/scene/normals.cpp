@@ -1,37 +1,13 @@
 
 #include <algorithm>
-#include <numeric>
 
 #include "image/parallel.h"
+#include "scene/fans.h"
 #include "scene/geometry.h"
 #include "scene/math.h"
-#include "scene/welder.h"
 
 namespace gnomon {
 namespace {
-
-// The triangle corners that meet at each position.
-class Fans {
- public:
-  explicit Fans(const Mesh& mesh) : corners_(makeVector<uint32_t>(mesh.indices.size())) {
-    std::vector<uint32_t> place = makeVector<uint32_t>(mesh.positions.size());
-    Welder welder(place.size());
-    for (size_t i = 0; i < place.size(); ++i) place[i] = welder.vertexFor(Welder::keyOf(mesh.positions[i]));
-    starts_ = makeVector<uint32_t>(welder.vertices().size() + 1);
-    for (const uint32_t index : mesh.indices) ++starts_[place[index]];
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    for (size_t corner = corners_.size(); corner-- > 0;) corners_[--starts_[place[mesh.indices[corner]]]] = corner;
-  }
-
-  size_t size() const { return starts_.size() - 1; }
-  std::span<const uint32_t> operator[](size_t fan) const {
-    return std::span(corners_).subspan(starts_[fan], starts_[fan + 1] - starts_[fan]);
-  }
-
- private:
-  std::vector<uint32_t> starts_;
-  std::vector<uint32_t> corners_;
-};
 
 struct SplitVertex {
   uint32_t source;

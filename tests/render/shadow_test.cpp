@@ -139,13 +139,13 @@ TEST_P(BackFaces, CastWhereAPartOfAClosedMeshIsInsideOut) {
   b.place(b.addMesh(room), Mat4(1));
   b.light(sunLight(60, 40));
   // The larger part lies apart from the room, then shares a corner with it, then an edge.
-  for (const Vec3& centre : {Vec3(0, 0, -12), Vec3(7, 7, -7), Vec3(7, 0, -7)}) {
-    SCOPED_TRACE(centre.x + centre.y);
+  const Mat4 blocks[] = {placement({0, 0, -12}, {8, 6, 8}), placement({7, 7, -7}, Vec3(8)),
+                         placement({7, 0, -7}, {8, 6, 8})};
+  for (const Mat4& block : blocks) {
+    SCOPED_TRACE(&block - blocks);
     Mesh& both = b.scene.meshes.back() = {};
     appendMesh(both, room, placement(Vec3(0), Vec3(6)));
-    Mesh block = boxMesh();
-    for (Float3& corner : block.positions) corner[1] *= centre.y == 0 ? 0.75F : 1;
-    appendMesh(both, block, placement(centre, Vec3(8)));
+    appendMesh(both, boxMesh(), block);
     renderer.setScene(b.scene);
     expectShadowsOfRays();
   }

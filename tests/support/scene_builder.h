@@ -8,7 +8,7 @@
 
 namespace gnomon::testing {
 
-// `transform` scales every axis alike.
+// `transform` scales every axis alike, unless the part's normals lie along the axes.
 void appendMesh(Mesh& mesh, const Mesh& part, const Mat4& transform = Mat4(1));
 // A grid over (u, v) in the unit square, with smooth normals. Its front is the side that d/du x d/dv points to.
 Mesh surfaceMesh(uint32_t columns, uint32_t rows, const std::function<Vec3(double u, double v)>& point);

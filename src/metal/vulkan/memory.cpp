@@ -123,7 +123,7 @@ Allocator::Block& Allocator::addBlock(uint64_t size, uint32_t allowedTypes, Memo
   if (usesOwnPages_) {
     void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED) fail(Rule::OutOfMemory, "mmap");
-    // Shaders jump between rows of textures and maps, and with small pages each jump misses the TLB.
+    // A fault for each small page would take a fifth of a first picture's time.
     madvise(pages, size, MADV_HUGEPAGE);
     block.pages.reset(pages, [size](void* start) { munmap(start, size); });
     block.memory = import(pages, size, allowedTypes);
